@@ -1,0 +1,3 @@
+from rapback.cli.main import main
+
+main()

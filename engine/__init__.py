@@ -1,0 +1,1 @@
+"""Sound and words: everything that writes, hears or judges a verse."""

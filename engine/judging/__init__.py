@@ -1,0 +1,1 @@
+"""Judging text: manners, sense and skill."""

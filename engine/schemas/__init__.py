@@ -1,0 +1,1 @@
+"""What crosses the wire, a module a feature. Light to import: the bot shares it."""

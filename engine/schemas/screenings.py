@@ -1,0 +1,18 @@
+"""Asking whether the bot may post a user's text."""
+
+from pydantic import BaseModel, Field
+
+from rapback.engine.schemas.base import Endpoint, Request
+
+
+class ScreeningRequest(Request):
+    text: str = Field(max_length=6000)
+
+
+class Screening(BaseModel):
+    allowed: bool
+    reason: str | None = None
+    """Why not, in a sentence that repeats none of the text."""
+
+
+SCREENINGS = Endpoint("/v1/screenings", ScreeningRequest, Screening)

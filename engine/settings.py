@@ -1,0 +1,26 @@
+"""The engine's settings, from `RAPBACK_*` variables."""
+
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
+
+
+class EngineSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RAPBACK_", env_ignore_empty=True)
+
+    model: str = DEFAULT_MODEL
+    """A Hugging Face name or a folder."""
+    device: str | None = None
+    """A torch device. By default CUDA where there is one, else the CPU."""
+    engine_url: str | None = None
+    """An engine for the command line to ask, instead of loading its own."""
+    engine_token: SecretStr | None = None
+    queue_size: int = Field(default=32, ge=1)
+    deadline: float = Field(default=300, gt=0)
+    """Seconds from a request's arrival until it is given up."""
+    voices_dir: Path = Field(default_factory=lambda: user_data_path("rapback") / "voices")
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("rapback"))

@@ -1,0 +1,1 @@
+"""Writing a verse: lexicon, model, search and voices."""
