@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from rapback.engine.schemas.base import LanguageCode
 
+HEARD_AS_RHYME = 0.6
+"""The nearness from which a listener can hear two line ends as a rhyme."""
+
 
 class Word(NamedTuple):
     """A spoken word, and where it stands in its line. `1999` is one word."""
@@ -27,6 +30,8 @@ class Sound(NamedTuple):
     """What must differ between two words of one class for them to rhyme."""
     vowels: tuple[str, ...]
     """A vowel a syllable."""
+    phones: str = ""
+    """The whole word, for a language whose `nearness` needs more than the rhyme class."""
 
     def rhymes_with(self, other: "Sound") -> bool:
         """The standard for writing."""
@@ -57,6 +62,18 @@ class Language(ABC):
     def beats(self, keys: Sequence[str], sounds: Sequence[Sound]) -> str:
         """Scan a line said with these sounds: a digit a syllable, `1` on a beat."""
         return "".join(sound.stress for sound in sounds).replace("2", "0")
+
+    def is_weak(self, key: str) -> bool:
+        """Say whether a word is too slight to carry a rhyme inside a line."""
+        return key in self.refrains
+
+    def ending(self, keys: Sequence[str], sounds: Sequence[Sound]) -> Sound:
+        """Give the end of a phrase as one sound, so that `nearness` can hear across words."""
+        return sounds[-1]
+
+    def vocabulary(self) -> Sequence[str]:
+        """List the words that are worth suggesting as rhymes, commonest first."""
+        return ()
 
     def taught(self, sounds_like: Mapping[str, str]) -> "Language":
         """Give this language with a server's own words added."""
