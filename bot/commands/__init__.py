@@ -1,0 +1,1 @@
+"""One module a feature. Every `Feature` defined here is loaded: see docs/extending.md."""

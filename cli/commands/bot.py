@@ -1,0 +1,23 @@
+"""`rapback bot`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def bot() -> None:
+    """Run the Discord bot. It needs only DISCORD_TOKEN."""
+    import asyncio
+    import logging
+
+    import discord
+
+    from rapback.bot.client import run
+
+    discord.utils.setup_logging()
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    # These warn of voice chat and the message-content intent, which rapback has no use for.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    logging.getLogger("discord.ext.commands.bot").setLevel(logging.ERROR)
+    asyncio.run(run())
