@@ -5,11 +5,13 @@ import importlib
 import logging
 import pkgutil
 import time
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from discord import app_commands
 from discord.ext import commands, tasks
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from rapback.bot.buttons import FeatureButton, RatingButton
 from rapback.bot.cooldown import Cooldown
@@ -30,6 +32,8 @@ log = logging.getLogger(__name__)
 
 PROMPTLY = 2
 """Seconds that a look-up may take, of the three that Discord gives for an answer."""
+PATIENTLY = 60
+"""The same, once the answer is deferred."""
 _VOICES_STAY_FRESH = 60
 
 
@@ -180,11 +184,17 @@ class Rapback(commands.Cog, name="rapback"):
                 self._voices_expire = time.monotonic() + _VOICES_STAY_FRESH
         return self._voices
 
-    async def stored_verse(self, message_id: int, guild_id: int | None) -> StoredVerse | None:
+    @asynccontextmanager
+    async def caught_up(self, seconds: float = PROMPTLY) -> AsyncIterator[AsyncSession]:
+        """Open a session that sees all that the journal holds, or give up in time to say so."""
         try:
-            async with asyncio.timeout(PROMPTLY):
+            async with asyncio.timeout(seconds):
                 await self.journal.flush()
                 async with self.database.session() as session:
-                    return await verses.find(session, message_id, guild_id)
+                    yield session
         except TimeoutError:
             raise DatabaseDownError from None
+
+    async def stored_verse(self, message_id: int, guild_id: int | None) -> StoredVerse | None:
+        async with self.caught_up() as session:
+            return await verses.find(session, message_id, guild_id)

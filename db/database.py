@@ -9,7 +9,7 @@ import asyncpg
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, event, exc
+from sqlalchemy import URL, Connection, event, exc, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 
@@ -55,10 +55,7 @@ class Database:
     async def migrate(self) -> None:
         try:
             if self.is_sqlite:
-                path = Path(str(self.url.database))
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if not path.exists():  # noqa: ASYNC240
-                    path.touch(mode=0o600)  # noqa: ASYNC240
+                create_private(Path(str(self.url.database)))
             async with self.engine.begin() as connection:
                 # Processes that start together take turns, and a killed one leaves no half schema.
                 await connection.exec_driver_sql(
@@ -92,12 +89,25 @@ class Database:
         except _FAULTS as error:
             raise DatabaseDownError from error
 
+    async def scrub(self) -> None:
+        """Drop the copies of erased rows that linger in SQLite's write-ahead log."""
+        if self.is_sqlite:
+            async with self.session() as session:
+                await session.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+
 
 def upsert(session: AsyncSession, table: Any) -> postgresql.Insert | sqlite.Insert:
     """Begin an INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
     if session.get_bind().dialect.name == "sqlite":
         return sqlite.insert(table)
     return postgresql.insert(table)
+
+
+def create_private(path: Path) -> None:
+    """Make a file that only its owner can read, unless it is there already."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

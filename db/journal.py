@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from rapback.db import ledger
 from rapback.db.changes import Change
-from rapback.db.database import Database, DatabaseDownError
+from rapback.db.database import Database, DatabaseDownError, create_private
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,7 @@ class Journal:
         self._stalled = False
         name = hashlib.sha256(f"{database.url} {writer}".encode()).hexdigest()[:12]
         path = folder / f"journal-{name}.sqlite3"
-        folder.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)
+        create_private(path)
         self._file = sqlite3.connect(path, isolation_level=None)
         # NORMAL survives a killed process without waiting for the disk at each write.
         self._file.executescript(
@@ -41,10 +40,11 @@ class Journal:
         if not self._stalled:
             self.resume()
 
-    def resume(self) -> None:
+    def resume(self) -> asyncio.Task[None]:
         """Start sending what waits. Call it now and then, to find that an outage has ended."""
         if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._drain())
+            self._task = asyncio.create_task(self._send())
+        return self._task
 
     async def flush(self) -> None:
         """Return once the database has all that was recorded so far, or raise."""
@@ -65,17 +65,19 @@ class Journal:
         """Drop the copies of sent changes that linger in the write-ahead log."""
         self._file.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    async def drain(self) -> None:
+        """Send what waits if the database will take it soon, and otherwise keep it for later."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.resume(), 10)
+
     async def close(self) -> None:
-        self.resume()
-        if self._task:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._task, 10)
+        await self.drain()
         self._file.close()
 
     def _last(self) -> int | None:
         return self._file.execute("SELECT max(id) FROM changes").fetchone()[0]
 
-    async def _drain(self) -> None:
+    async def _send(self) -> None:
         try:
             while self._last():
                 await self.flush()

@@ -14,7 +14,7 @@ import aiohttp
 import discord
 from discord.ext import tasks
 
-from rapback.bot.core import Rapback
+from rapback.bot.core import PATIENTLY, Rapback
 from rapback.bot.feature import Feature
 from rapback.db import verses
 from rapback.db.base import now
@@ -122,9 +122,8 @@ class Reactions(Feature):
         settings = self.rapback.settings
         due: list[Address] = []
         while not due and (self._missed_events or self._quiet()):
-            await self.rapback.journal.flush()
             quiet = self._quiet()
-            async with self.rapback.database.session() as session:
+            async with self.rapback.caught_up(PATIENTLY) as session:
                 due = await verses.addresses(session, quiet)
                 if self._missed_events:
                     since = now() - timedelta(days=settings.reconcile_days)

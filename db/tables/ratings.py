@@ -19,7 +19,7 @@ class Reaction(Base):
     """As Discord sent it, since each skin tone is added and removed by itself."""
     kind: Mapped[str] = mapped_column(primary_key=True)
     guild_id: Mapped[int | None]
-    created_at: Mapped[datetime] = mapped_column(index=True)
+    created_at: Mapped[datetime]
 
 
 class Verdict(Base):

@@ -44,7 +44,7 @@ def upgrade() -> None:
         _key("emoji", sa.Text),
         _key("kind", sa.Text),
         sa.Column("guild_id", sa.BigInteger),
-        *_required(MOMENT, "created_at", index=True),
+        *_required(MOMENT, "created_at"),
     )
     op.create_table(
         "verdicts",

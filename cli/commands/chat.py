@@ -1,0 +1,13 @@
+"""`rapback chat`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def chat() -> None:
+    """Trade verses in the terminal, and rate them, with no Discord account."""
+    from rapback.cli.chat import run
+
+    run()

@@ -1,0 +1,1 @@
+"""Verdicts as human evaluation: statistics, charts and files."""
