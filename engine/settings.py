@@ -6,14 +6,15 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M"
+LARGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B"
 
 
 class EngineSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="RAPBACK_", env_ignore_empty=True)
 
-    model: str = DEFAULT_MODEL
-    """A Hugging Face name or a folder."""
+    model: str | None = None
+    """A Hugging Face name or a folder. By default, the best that this machine runs quickly."""
     device: str | None = None
     """A torch device. By default CUDA where there is one, else the CPU."""
     engine_url: str | None = None

@@ -89,6 +89,9 @@ class VoiceInfo(BaseModel):
     moods: list[str] = []
     styles: list[str] = []
     eras: list[str] = []
+    featured: bool = False
+    """Whether the bot may pick it, in one of `featured_styles`, when a user names no voice."""
+    featured_styles: list[str] = []
 
 
 class Voices(BaseModel):

@@ -1,0 +1,1 @@
+"""Running a causal language model fast: weights, kernels and a cache shared by a search."""

@@ -1,0 +1,99 @@
+"""Frozen linear layers: int8 on x86 processors, plain floats elsewhere.
+
+Plain int8 ruins a language model, because a few channels are far larger than the rest. Turning
+inputs and weights by the same Hadamard matrix leaves the product alone and spreads those channels
+out, with no calibration data. Every private torch operator that rapback uses is in this file.
+"""
+
+import math
+import platform
+from functools import cache
+
+import torch
+from torch import Tensor
+
+_LARGEST_TURN = 64
+
+
+def has_int8(device: torch.device) -> bool:
+    return (
+        device.type == "cpu"
+        and platform.machine().lower() in ("x86_64", "amd64")
+        and hasattr(torch.ops.onednn, "qlinear_pointwise")
+    )
+
+
+@cache
+def has_vnni() -> bool:
+    """Say whether the processor has AVX-512's int8 dot product, which triples the speed."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_vnni_supported()
+
+
+@cache
+def _hadamard(size: int) -> Tensor:
+    with torch.inference_mode(False):
+        matrix = torch.ones(1, 1)
+        while len(matrix) < size:
+            matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+        return matrix / math.sqrt(size)
+
+
+def _turn(rows: Tensor) -> Tensor:
+    size = math.gcd(rows.shape[1], _LARGEST_TURN)
+    # oneDNN's product, since torch's default runs at half speed on AMD processors.
+    blocks = rows.reshape(-1, size)
+    turned = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(size), None, "none", [], "")
+    return turned.view(rows.shape)
+
+
+def _peak(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(1, True), rows.amin(1, True).neg_()).clamp_min_(1e-30)
+
+
+def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Give a weight as turned int8 codes [out, in], with a scale for each row."""
+    codes, scales = [], []
+    for rows in weight.split(1024):  # A piece at a time stays in the processor's cache.
+        turned = _turn(rows.float())
+        scale = _peak(turned) / 127
+        codes.append(turned.div_(scale).round_().to(torch.int8))
+        scales.append(scale[:, 0])
+    return torch.cat(codes), torch.cat(scales)
+
+
+class Int8Linear:
+    def __init__(self, codes: Tensor, scales: Tensor) -> None:
+        self._packed = torch.ops.onednn.qlinear_prepack(codes, [32, codes.shape[1]])
+        self._scales = scales.clone()
+        self._zeros = torch.zeros(len(scales), dtype=torch.long)
+        # Without VNNI, sums of two products saturate at 16 bits, so inputs give up a bit.
+        self._zero = 128 if has_vnni() else 64
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        turned = _turn(rows)
+        scale = _peak(turned).div_(self._zero - 1)
+        codes = turned.div_(scale).add_(self._zero + 0.5).to(torch.uint8)
+        return torch.ops.onednn.qlinear_pointwise(
+            *(codes, 1.0, self._zero),
+            *(self._packed, self._scales, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),
+        ).mul_(scale)
+
+
+class FloatLinear:
+    def __init__(self, weight: Tensor) -> None:
+        self._weight = weight
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return torch.nn.functional.linear(rows, self._weight)
+
+
+def frozen_linear(weight: Tensor, device: torch.device) -> Int8Linear | FloatLinear:
+    """Give the fastest layer that this device has for a weight [out, in]."""
+    if has_int8(device):
+        return Int8Linear(*quantise(weight))
+    return FloatLinear(weight.to(device, float_type(device)))
+
+
+def float_type(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if device.type == "cuda" else torch.float32

@@ -1,0 +1,55 @@
+"""The voices, and the one door through which a verse leaves."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rapback.engine.schemas.base import LanguageCode
+from rapback.engine.schemas.errors import BadRequestError
+from rapback.engine.schemas.verses import Verse
+from rapback.engine.settings import EngineSettings
+
+if TYPE_CHECKING:
+    from rapback.engine.writing.commission import Commission
+    from rapback.engine.writing.voice import Voice
+
+
+class Studio:
+    """Imports torch only when a voice is wanted, so that analysis starts at once."""
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def voices(self) -> dict[str, "Voice"]:
+        """By name. Each language's first voice is its default."""
+        from rapback.engine.writing.english import english_voice
+
+        voices = [english_voice(self.settings)]
+        return {voice.info.name: voice for voice in voices}
+
+    def warm(self) -> None:
+        from rapback.engine.judging import manners
+
+        manners.warm()
+        for voice in self.voices.values():
+            voice.warm()
+
+    def voice_for(
+        self, name: str | None, language: LanguageCode | None, fallback: LanguageCode = "en"
+    ) -> "Voice":
+        if name is None:
+            wanted = language or fallback
+            return next(voice for voice in self.voices.values() if voice.info.language == wanted)
+        if not (voice := self.voices.get(name.lower())):
+            raise BadRequestError(f"There is no such voice: choose from {', '.join(self.voices)}.")
+        if language not in (None, voice.info.language):
+            raise BadRequestError(
+                f"The voice {voice.info.name} writes only in {voice.info.language}: "
+                "leave out the voice or the language."
+            )
+        return voice
+
+    def write(self, commission: "Commission") -> Verse:
+        from rapback.engine.writing.delivery import deliver
+
+        return deliver(commission, commission.voice.write(commission.form, commission.brief))

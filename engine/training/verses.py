@@ -1,0 +1,74 @@
+"""The project's own verses: reading them, and laying them out as sheets to learn from."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median_high
+
+from rapback.engine.schemas.errors import BadRequestError
+from rapback.engine.schemas.forms import FEET, Meter
+from rapback.engine.sound.english.language import english
+from rapback.engine.writing.brief import Brief
+from rapback.engine.writing.english_header import english_header
+from rapback.engine.writing.form import Form
+from rapback.engine.writing.sheet import continuing, write_sheet
+from rapback.engine.writing.verifier import Verdict, syllables, verify
+
+_ANNOUNCED = 0.7
+"""The share of closing lines that are announced. The rest teach the model to judge a line cold."""
+_WITHOUT_TOPIC = 0.12
+"""The share of verses shown with no topic, as when a user gives only a line."""
+
+
+@dataclass(frozen=True)
+class Example:
+    prompt: str
+    scheme: str
+    mood: str
+    lines: tuple[str, ...]
+    kind: str
+    """The file's name: `replies`, a style, a foot, or anything else for plain topics."""
+
+    def verdict(self, meter: Meter | None = None) -> Verdict:
+        challenge = self.prompt if self.kind == "replies" else None
+        return verify(
+            Form(english(), self.scheme, meter or Meter(), challenge=challenge), self.lines
+        )
+
+
+def read_verses(folder: Path) -> Iterator[Example]:
+    """Read every `.tsv` in a folder: rows of prompt, scheme, mood, and lines joined by ` / `."""
+    if not (paths := sorted(folder.glob("*.tsv"))):
+        raise BadRequestError(f"{folder} holds no .tsv files of verses.")
+    for path in paths:
+        for number, row in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
+            if not row.strip():
+                continue
+            if len(cells := [cell.strip() for cell in row.split("\t")]) != 4:
+                raise BadRequestError(
+                    f"{path.name}, row {number}: give prompt, scheme, mood and verse, between tabs."
+                )
+            prompt, scheme, mood, verse = cells
+            yield Example(prompt, scheme.upper(), mood, tuple(verse.split(" / ")), path.stem)
+
+
+def sheet_of(example: Example, chance: random.Random) -> tuple[str, str]:
+    """Give a verse's header, and the whole sheet."""
+    language = english()
+    length = median_high(map(syllables, example.verdict().readings))
+    if example.kind == "replies":
+        brief = Brief(challenge=example.prompt)
+    else:
+        topic = example.prompt if chance.random() > _WITHOUT_TOPIC else None
+        style = example.kind if example.kind == "dense" else None
+        brief = Brief(topic, mood=example.mood, style=style)
+    header = english_header(brief, example.scheme, length, FEET.get(example.kind, "") * 2)
+    lines = [continuing(line) for line in example.lines]
+    endings = {}
+    for at, line in enumerate(lines):
+        closes = example.scheme[at] in example.scheme[:at] or (at == 0 and brief.challenge)
+        if closes and chance.random() < _ANNOUNCED:
+            last = language.words(line)[-1]
+            endings[at] = line[last.start : last.end]
+    return header, write_sheet(header, lines, endings)

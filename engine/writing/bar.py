@@ -1,0 +1,118 @@
+"""The rules of one line while it is written: which words may come next, and at what cost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import inf, log
+
+from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
+from rapback.engine.writing.form import Form
+from rapback.engine.writing.goals import Goal, Heard
+from rapback.engine.writing.lexicon import Lexicon, Mask
+
+COMMA = -1
+"""Stands among a line's entries for a comma."""
+
+# Costs, in nats.
+_REPEATED_WORD = 2.0
+_REPEATED_PAIR = 1.5
+_SAME_OPENING = 1.5
+_ARTICLE_ON_BEAT = 9.0
+_WEAK_ON_BEAT = 0.5
+_STRONG_OFF_BEAT = 0.5
+_RHYME_OFF_BEAT = 2.5
+_ECHOES_A_RIVAL = 8.0
+
+
+@dataclass
+class Echoes:
+    """What a verse has said already."""
+
+    lines: Sequence[Heard]
+    words: Counter[str] = field(init=False)
+    runs: set[tuple[str, ...]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = Counter(key for line in self.lines[-6:] for key in line.keys)
+        self.runs = {
+            line.keys[start : start + size]
+            for size, lines in ((2, self.lines[-6:]), (3, self.lines))
+            for line in lines
+            for start in range(len(line.keys) - size + 1)
+        }
+
+
+@dataclass(eq=False)
+class Bar:
+    form: Form
+    lexicon: Lexicon
+    allowed: Mask
+    goal: Goal
+    shortest: int
+    longest: int
+    """Syllables, up to and with the rhyme word."""
+    echoes: Echoes
+    rivals: Sequence[Sound]
+    announced: int | None = None
+    """The rhyme word, if it was chosen first."""
+
+    def __post_init__(self) -> None:
+        syllables = self.lexicon.syllables
+        self._ends = self.goal.words
+        if self.announced is not None:
+            self._ends = self._ends & False
+            self._ends[self.announced] = True
+        self._reserved = int(syllables[self._ends].min(initial=self.longest))
+        self._masks: dict[int, Mask] = {}
+
+    def towards(self, word: int) -> "Bar":
+        return replace(self, announced=word)
+
+    def words_at(self, count: int) -> Mask:
+        """The words that may follow so many syllables: they end the line, or leave room to."""
+        if count not in self._masks:
+            after = count + self.lexicon.syllables
+            inner = self.allowed & (after <= self.longest - self._reserved)
+            if pattern := self.form.meter.pattern:
+                inner &= self.lexicon.scanning(pattern, count)
+            landing = self._ends & (after >= self.shortest) & (after <= self.longest)
+            self._masks[count] = inner | landing
+        return self._masks[count]
+
+    def has_room(self, count: int) -> bool:
+        return count + self._reserved <= self.longest
+
+    def ends(self, word: int, count: int) -> bool:
+        """Say whether the line may stop on this word, at this many syllables."""
+        return bool(self._ends[word]) and self.shortest <= count <= self.longest
+
+    def cost(self, before: tuple[str, ...], word: int, count: int) -> float:
+        """Charge for a word that repeats the verse or fights the beat."""
+        entry, echoes = self.lexicon.entries[word], self.echoes
+        key, weak = entry.key, self.form.language.is_weak(entry.key)
+        if (*before[-2:], key) in echoes.runs and len(before) > 1:
+            return inf
+        cost = _REPEATED_WORD * (before.count(key) * 2 + min(echoes.words[key], 2)) * (not weak)
+        if before:
+            cost += _REPEATED_PAIR * ((before[-1], key) in echoes.runs)
+            cost += 3 * _REPEATED_WORD * (before[-1] == key)
+        else:
+            cost += _SAME_OPENING * sum(line.keys[0] == key for line in echoes.lines[-3:])
+        if len(entry.sound.stress) == 1 and (slot := self.form.meter.pattern[count : count + 1]):
+            if slot == "1" and weak:
+                cost += _ARTICLE_ON_BEAT if key in ("the", "a", "an") else _WEAK_ON_BEAT
+            elif slot == "0" and not weak:
+                cost += _STRONG_OFF_BEAT
+        return cost
+
+    def end_cost(self, word: int) -> float:
+        """Charge for ending on an odd word, off the beat, or too close to another letter."""
+        entry, language = self.lexicon.entries[word], self.form.language
+        cost = -min(0.0, log(entry.endings))
+        if self.goal.refrain:
+            return cost
+        if self.form.meter.pattern.endswith("0") and entry.sound.stress[-1] != "0":
+            cost += _RHYME_OFF_BEAT
+        if any(language.nearness(entry.sound, rival) >= HEARD_AS_RHYME for rival in self.rivals):
+            cost += _ECHOES_A_RIVAL
+        return cost

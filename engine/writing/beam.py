@@ -1,0 +1,163 @@
+"""The beam search that writes one line, token by token, for several drafts at once."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from rapback.engine.model.decoder import Decoder, Node
+from rapback.engine.writing.bar import COMMA, Bar
+from rapback.engine.writing.lexicon import Ids, Lexicon
+
+_BRANCHES = 5
+"""How many next tokens each hypothesis offers."""
+_WINDOW = 9.0
+"""Hypotheses this many nats behind the best are dropped, which makes steps cheaper."""
+
+
+class Hypothesis(NamedTuple):
+    bar: Bar
+    node: Node
+    """Its last token; until a step is fed, the one before."""
+    score: float
+    words: tuple[int, ...] = ()
+    keys: tuple[str, ...] = ()
+    count: int = 0
+    """Syllables in the finished words."""
+    spelling: tuple[int, ...] = ()
+    """The tokens of the word under way, which may be whole already."""
+    cost: float = 0.0
+    """The part of the score that the rules took away."""
+
+
+class Beam:
+    def __init__(
+        self,
+        decoder: Decoder,
+        lexicon: Lexicon,
+        chance: np.random.Generator,
+        on_step: Callable[[], None],
+    ) -> None:
+        self._decoder, self._lexicon = decoder, lexicon
+        self._chance, self._on_step = chance, on_step
+        self._branches: dict[tuple[int, ...], tuple[int | None, Ids, Ids]] = {}
+        self._openers: dict[tuple[Bar, int], Ids] = {}
+
+    def lines(
+        self, starts: Sequence[Hypothesis], width: int, noise: float, held: Sequence[Node]
+    ) -> list[Hypothesis]:
+        """Give every finished line that the beam passed. `held` nodes stay in the cache."""
+        self._openers.clear()
+        # No one start may take the whole beam: its rhyme may only turn out badly at the end.
+        share = max(2, 2 * width // len(starts))
+        beam: Sequence[Hypothesis] = starts
+        finished: list[Hypothesis] = []
+        while True:
+            self._on_step()
+            offers = [offer for one in beam for offer in self._offers(one, noise, finished)]
+            if not (chosen := self._choose(offers, width, share)):
+                return finished
+            self._decoder.keep([*held, *(offer.node for offer, _ in chosen)])
+            grown = self._decoder.feed([(offer.node, [token]) for offer, token in chosen])
+            beam = [
+                offer._replace(node=node) for (offer, _), (node,) in zip(chosen, grown, strict=True)
+            ]
+
+    def _offers(
+        self, one: Hypothesis, noise: float, finished: list[Hypothesis]
+    ) -> Iterator[tuple[Hypothesis, int]]:
+        """Offer the likeliest ways to go on with this word, start another, or pause."""
+        bar, following = one.bar, one.node.following
+        if one.spelling:
+            _, longer, tokens = self._branch(one.spelling)
+            if len(longer):
+                tokens = np.unique(tokens[bar.words_at(one.count)[longer]])
+                yield from self._best(one, tokens, noise, 2)
+            if not (whole := self._whole(one)):
+                return
+            one = whole
+            if bar.ends(one.words[-1], one.count):
+                cost = bar.end_cost(one.words[-1])
+                then = [*self._lexicon.tokens_of(bar.goal.refrain), self._lexicon.newline]
+                score = one.score + following[then[0]] - cost
+                finished.append(one._replace(score=score, cost=one.cost + cost))
+            if not bar.has_room(one.count):
+                return
+            if one.words.count(COMMA) < 2:
+                comma = self._lexicon.comma
+                score = one.score + following[comma]
+                yield one._replace(words=(*one.words, COMMA), score=score), comma
+        yield from self._best(one, self._first_tokens(bar, one.count), noise, _BRANCHES)
+
+    def _best(
+        self, one: Hypothesis, tokens: Ids, noise: float, most: int
+    ) -> Iterator[tuple[Hypothesis, int]]:
+        logprobs = one.node.following[tokens]
+        if len(tokens) > 4 * most:
+            top = np.argpartition(logprobs, -4 * most)[-4 * most :]
+            tokens, logprobs = tokens[top], logprobs[top]
+        shaken = logprobs + noise * (self._chance.gumbel(size=len(tokens)) - np.euler_gamma)
+        for at in np.argsort(-shaken)[:most]:
+            token = int(tokens[at])
+            yield one._replace(spelling=(*one.spelling, token), score=one.score + shaken[at]), token
+
+    def _whole(self, one: Hypothesis) -> Hypothesis | None:
+        """Take the word under way as finished, if it is a word that may stand here."""
+        word = self._branch(one.spelling)[0]
+        if word is None or not one.bar.words_at(one.count)[word]:
+            return None
+        if (cost := one.bar.cost(one.keys, word, one.count)) == inf:
+            return None
+        entry = self._lexicon.entries[word]
+        return one._replace(
+            words=(*one.words, word),
+            keys=(*one.keys, entry.key),
+            count=one.count + len(entry.sound.stress),
+            spelling=(),
+            score=one.score - cost,
+            cost=one.cost + cost,
+        )
+
+    def _choose(
+        self, offers: list[tuple[Hypothesis, int]], width: int, share: int
+    ) -> list[tuple[Hypothesis, int]]:
+        ranked = sorted(((self._outlook(offer[0]), offer) for offer in offers), key=lambda r: -r[0])
+        taken: Counter[Bar] = Counter()
+        chosen = []
+        for outlook, offer in ranked:
+            if outlook == -inf or outlook < ranked[0][0] - _WINDOW or len(chosen) == width:
+                break
+            if taken[offer[0].bar] < share:
+                taken[offer[0].bar] += 1
+                chosen.append(offer)
+        return chosen
+
+    def _outlook(self, offer: Hypothesis) -> float:
+        """Charge now for the word that a token spells, so that no step is spent on a bad one."""
+        word = self._branch(offer.spelling)[0] if offer.spelling else None
+        if word is None or not offer.bar.words_at(offer.count)[word]:
+            return offer.score
+        return offer.score - offer.bar.cost(offer.keys, word, offer.count)
+
+    def _first_tokens(self, bar: Bar, count: int) -> Ids:
+        if (bar, count) not in self._openers:
+            tokens = self._lexicon.first_tokens[bar.words_at(count)]
+            self._openers[bar, count] = np.flatnonzero(np.bincount(tokens) > 0)
+        return self._openers[bar, count]
+
+    def _branch(self, spelling: tuple[int, ...]) -> tuple[int | None, Ids, Ids]:
+        """Give the word that these tokens spell, the longer words, and each one's next token."""
+        if spelling not in self._branches:
+            entries, depth = self._lexicon.entries, len(spelling)
+            if depth == 1:
+                ids = np.flatnonzero(self._lexicon.first_tokens == spelling[0])
+            else:
+                _, longer, tokens = self._branch(spelling[:-1])
+                ids = longer[tokens == spelling[-1]]
+            whole = next((at for at in ids.tolist() if len(entries[at].tokens) == depth), None)
+            longer = ids[ids != whole]
+            tokens = np.array([entries[at].tokens[depth] for at in longer], np.intp)
+            self._branches[spelling] = whole, longer, tokens
+        return self._branches[spelling]

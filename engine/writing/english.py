@@ -1,0 +1,85 @@
+"""The default English voice."""
+
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from rapback.checkpoints import CHECKPOINTS
+from rapback.engine.judging import manners
+from rapback.engine.model.linear import has_int8, has_vnni
+from rapback.engine.model.loading import choose_device, load_model
+from rapback.engine.model.source import Source
+from rapback.engine.schemas.verses import Effort, VoiceInfo
+from rapback.engine.settings import LARGE_MODEL, SMALL_MODEL, EngineSettings
+from rapback.engine.sound.english.language import english
+from rapback.engine.writing.brief import Brief
+from rapback.engine.writing.copies import TrainingLines
+from rapback.engine.writing.english_header import MOODS, STYLES, english_header
+from rapback.engine.writing.lexicon import Lexicon
+from rapback.engine.writing.search import Breadth, Craft
+from rapback.engine.writing.search_voice import Kit, SearchVoice
+
+ENGLISH = CHECKPOINTS / "english"
+ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
+BREADTHS: dict[Effort, Breadth] = {
+    "fast": Breadth(width=10, endings=4, shortlist=6, drafts=3),
+    "normal": Breadth(width=24, endings=8, shortlist=12, drafts=5),
+    "best": Breadth(width=64, endings=20, shortlist=32, drafts=12),
+}
+
+
+def read_words(path: Path) -> dict[str, float]:
+    """Read a lexicon's rows: a spelling, and how many lines it ends."""
+    rows = (row.split("\t") for row in path.read_text("utf-8").splitlines())
+    return {word: float(endings) for word, endings in rows if manners.is_clean_word(word.lower())}
+
+
+def own_words(brief: Brief) -> list[str]:
+    """The words of the topic or challenge, so that a verse can name whoever it is about."""
+    text = " ".join(filter(None, [brief.topic, brief.challenge]))
+    typed = ((text[word.start : word.end], word.key) for word in english().words(text))
+    return [
+        spelling
+        for spelling, key in typed
+        if spelling.replace("'", "").isalpha() and spelling.isascii() and len(spelling) <= 20
+        if manners.is_clean_word(key)
+    ]
+
+
+def default_model(device: torch.device, effort: Effort) -> str:
+    """The large model writes far better, but only these devices run it in a few seconds."""
+    quick = device.type == "cuda" or (has_int8(device) and has_vnni())
+    return LARGE_MODEL if quick and effort != "fast" else SMALL_MODEL
+
+
+def english_voice(settings: EngineSettings) -> SearchVoice:
+    device = choose_device(settings.device)
+
+    def model_for(effort: Effort) -> str:
+        return settings.model or default_model(device, effort)
+
+    @cache
+    def kit(name: str) -> Kit:
+        source, tuning = Source(name), ADAPTERS.get(name)
+        adapter = tuning / "adapter.safetensors" if tuning else None
+        model = load_model(source, adapter, device, settings.cache_dir)
+        lexicon = Lexicon(english(), source.tokenizer, read_words(ENGLISH / "words.tsv"))
+        craft = Craft(
+            english_header,
+            is_copy=TrainingLines(ENGLISH / "lines.safetensors").__contains__,
+            announces=tuning is not None,
+        )
+        return Kit(name, model, lexicon, craft, BREADTHS, own_words)
+
+    info = VoiceInfo(
+        name="rapback",
+        language="en",
+        model=model_for("normal"),
+        description="Plain-spoken rap with a joke at the end",
+        moods=list(MOODS),
+        styles=list(STYLES),
+        featured=True,
+        featured_styles=list(STYLES),
+    )
+    return SearchVoice(info, lambda effort: kit(model_for(effort)))

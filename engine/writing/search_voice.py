@@ -1,0 +1,85 @@
+"""A voice that writes by constrained search over a local model."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from rapback.engine.judging import manners
+from rapback.engine.model.transformer import Transformer
+from rapback.engine.schemas.errors import ImpossibleError
+from rapback.engine.schemas.verses import Effort, VoiceInfo
+from rapback.engine.writing.brief import Brief
+from rapback.engine.writing.draft import Draft
+from rapback.engine.writing.form import Form
+from rapback.engine.writing.lexicon import Lexicon, Mask
+from rapback.engine.writing.search import Breadth, Craft, Search
+from rapback.engine.writing.verifier import verify
+from rapback.engine.writing.voice import Voice, Written
+
+_ATTEMPTS = 3
+_LONG_VERSE = 8
+"""Past so many lines the search narrows, so that a long verse doesn't take minutes."""
+_NARROWEST = Breadth(width=6, endings=3, shortlist=4, drafts=2)
+
+
+@dataclass(frozen=True)
+class Kit:
+    """All that a search needs from a voice."""
+
+    model_name: str
+    model: Transformer
+    lexicon: Lexicon
+    craft: Craft
+    breadths: Mapping[Effort, Breadth]
+    own_words: Callable[[Brief], list[str]] = lambda brief: []
+    """Words from the request that the voice may use, though its lexicon lacks them."""
+
+
+class SearchVoice(Voice):
+    def __init__(self, info: VoiceInfo, kit: Callable[[Effort], Kit]) -> None:
+        """`kit` is called for every verse, so it caches what it loads."""
+        self.info, self._kit = info, kit
+
+    def warm(self) -> None:
+        for effort in get_args(Effort):
+            self._kit(effort)
+
+    def write(self, form: Form, brief: Brief) -> Written:
+        for draft in self.drafts(form, brief):
+            own = [line for at, line in enumerate(draft.text) if at not in form.given]
+            faults = verify(form, draft.text, draft.near | form.near).faults
+            if not faults and manners.is_fit(own, brief.blocked_words):
+                model = self._kit(brief.effort).model_name
+                return Written(draft.text, self.info.name, model, draft.near)
+        raise ImpossibleError(
+            "I couldn't find a verse in that form that I can post. "
+            "Try fewer lines on one rhyme, longer lines or another topic."
+        )
+
+    def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
+        """Give unchecked drafts, best first, searching again when they run out."""
+        kit = self._kit(brief.effort)
+        lexicon = kit.lexicon.with_words(kit.own_words(brief))
+        allowed = _allowed(lexicon, form, brief)
+        breadth = _narrowed(kit.breadths[brief.effort], form.size)
+        for attempt in range(_ATTEMPTS):
+            again = replace(brief, seed=brief.seed + (attempt << 53))
+            yield from Search(kit.model, lexicon, allowed, kit.craft, form, again, breadth).run()
+
+
+def _allowed(lexicon: Lexicon, form: Form, brief: Brief) -> Mask:
+    """Leave out blocked words, and words that a server says in a way of its own."""
+    phrases = map(form.keys, brief.blocked_words)
+    # A phrase is kept out by its longest word.
+    blocked = [max(keys, key=len) for keys in phrases if keys]
+    barred = [key + ending for key in blocked for ending in ("", "s", "es", "'s")]
+    if form.language is not lexicon.language:
+        sounds = form.language.sounds
+        barred += [entry.key for entry in lexicon.entries if entry.sound not in sounds(entry.key)]
+    return ~lexicon.having_keys(barred)
+
+
+def _narrowed(breadth: Breadth, lines: int) -> Breadth:
+    share = min(1.0, _LONG_VERSE / lines)
+    pairs = zip(breadth, _NARROWEST, strict=True)
+    return Breadth(*(max(round(size * share), min(size, least)) for size, least in pairs))

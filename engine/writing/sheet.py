@@ -1,0 +1,32 @@
+"""The text that models are trained on and prompted with: a header, then a line a row.
+
+    Topic: cold pizza
+    funny rap AABB ten
+     cold pizza for breakfast, I don't need a plate
+    [ eight] it's been in the box since last night around eight
+
+A line that closes a rhyme may be announced by its ending. The search then picks the rhyme first
+and the model writes towards it, instead of meeting the rhyme by surprise in the last word.
+Every word follows a space, so that it has the same tokens wherever it stands.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+
+NEWLINE, OPEN, CLOSE, COMMA = "\n", "[", "]", ","
+
+
+def write_sheet(header: str, lines: Sequence[str], endings: Mapping[int, str] | None = None) -> str:
+    """Lay out a verse. `endings` holds the announced endings, by line from 0."""
+    announced = {at: f"{OPEN} {ending}{CLOSE}" for at, ending in (endings or {}).items()}
+    rows = (f"{announced.get(at, '')} {line}" for at, line in enumerate(lines))
+    return "".join(row + NEWLINE for row in (header, *rows))
+
+
+def continuing(line: str) -> str:
+    """Take away the capital that a line has only because it starts there.
+
+    >>> continuing("Cold pizza"), continuing("I'm cold"), continuing("TV time")
+    ('cold pizza', "I'm cold", 'TV time')
+    """
+    return line if re.match(r"I\b|\w+[A-Z]", line) else line[:1].lower() + line[1:]

@@ -1,0 +1,175 @@
+"""The last word on form. No verse leaves the engine without passing here."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
+from rapback.engine.writing.form import FLOW_SPREAD, Form, Rhyme, scans
+
+_CHALLENGE = -1
+
+
+class Fault(NamedTuple):
+    line: int
+    """The line to rewrite, from 0."""
+    message: str
+
+
+@dataclass
+class Verdict:
+    faults: list[Fault] = field(default_factory=list)
+    readings: list[list[Sound]] = field(default_factory=list)
+    """A sound for each word of each line, the same for rhyme and for meter."""
+    refrains: list[int] = field(default_factory=list)
+    """For each line, how many words of shared refrain follow its rhyme word."""
+
+
+class _End(NamedTuple):
+    """A line's rhyme word, with the ways to say it that suit the line."""
+
+    at: int
+    key: str
+    sounds: list[Sound]
+
+
+def verify(form: Form, lines: Sequence[str], near: Collection[Rhyme] = ()) -> Verdict:
+    """Check lines against a form. The rhymes in `near` have no perfect partner, and need none."""
+    if len(lines) != form.size:
+        return Verdict([Fault(0, f"the verse has {len(lines)} lines, not {form.size}")])
+    keys = {at: form.keys(line) for at, line in enumerate(lines)}
+    if silent := [Fault(at, f"line {at + 1} has no words") for at in keys if not keys[at]]:
+        return Verdict(silent)
+    verdict = Verdict(refrains=[0] * len(lines))
+    ways = {at: _readings(form, at, keys[at], verdict.faults) for at in keys}
+    verdict.readings = [options[0] for options in ways.values()]
+    groups: dict[Rhyme, list[int]] = {}
+    if form.challenge:
+        keys[_CHALLENGE] = form.keys(form.challenge)
+        ways[_CHALLENGE] = [form.language.reading(keys[_CHALLENGE])]
+        groups[form.rhyme(0)] = [_CHALLENGE]
+    # The user's lines come first, so that a fault falls on a line that can be rewritten.
+    for at in sorted(range(len(lines)), key=lambda at: at not in form.given):
+        groups.setdefault(form.rhyme(at), []).append(at)
+    for rhyme, group in groups.items():
+        refrain = _refrain(form, [keys[at] for at in group])
+        ends = [
+            _End(at, keys[at][-1 - refrain], [way[-1 - refrain] for way in ways[at]])
+            for at in group
+        ]
+        said, faults = min(_sayings(form, ends, rhyme in near), key=lambda saying: len(saying[1]))
+        verdict.faults += faults
+        for end, sound in zip(ends, said, strict=True):
+            if end.at != _CHALLENGE:
+                verdict.readings[end.at] = ways[end.at][end.sounds.index(sound)]
+                verdict.refrains[end.at] = refrain
+    verdict.faults += _clashes(form, verdict.readings)
+    if not form.meter.pattern:
+        verdict.faults += _uneven(form, verdict.readings)
+    return verdict
+
+
+def check_given(form: Form) -> tuple[frozenset[Rhyme], list[Fault]]:
+    """Check the user's lines against each other. Give their near rhymes, and what is worse."""
+    near, faults = set(), []
+    for one, other in combinations(sorted(form.given), 2):
+        if other not in form.stanza(one):
+            continue
+        pair = [form.given[one], form.given[other]]
+        same = form.rhyme(one) == form.rhyme(other)
+        alone = Form(form.language, "AA" if same else "AB", given=dict(enumerate(pair)))
+        if not (verdict := verify(alone, pair)).faults:
+            continue
+        nearness = form.language.nearness(*(sounds[-1] for sounds in verdict.readings))
+        if same and nearness >= HEARD_AS_RHYME and not verify(alone, pair, [(0, "A")]).faults:
+            near.add(form.rhyme(one))
+        else:
+            must = "must end in different words that rhyme" if same else "must not rhyme"
+            faults.append(Fault(other, f"lines {one + 1} and {other + 1} {must}"))
+    return frozenset(near), faults
+
+
+def syllables(sounds: Sequence[Sound]) -> int:
+    return sum(len(sound.stress) for sound in sounds)
+
+
+def _readings(form: Form, at: int, keys: list[str], faults: list[Fault]) -> list[list[Sound]]:
+    """Give a reading of the line for each way to say its last word that keeps the meter."""
+    language, pattern = form.language, form.meter.pattern
+    usual = [language.sounds(key)[0] for key in keys]
+    free = [[*usual[:-1], last] for last in language.sounds(keys[-1])]
+    if at in form.given:
+        heard = language.reading(keys)
+        return [heard, *([*heard[:-1], way[-1]] for way in free)]
+    if not pattern:
+        return free
+    reached: dict[int, list[Sound]] = {0: []}
+    for key in keys[:-1]:
+        earlier, reached = reached, {}
+        for count, said in earlier.items():
+            for sound in language.sounds(key):
+                if scans(sound.stress, pattern, count):
+                    reached.setdefault(count + len(sound.stress), [*said, sound])
+    fitting = [
+        [*reached[start], last]
+        for last in language.sounds(keys[-1])
+        if (start := len(pattern) - len(last.stress)) in reached
+        and scans(last.stress, pattern, start)
+    ]
+    if not fitting:
+        wrong = f"has {syllables(usual)} syllables, not {len(pattern)}"
+        if syllables(usual) == len(pattern):
+            wrong = f"puts a stress off the beat of {pattern}"
+        faults.append(Fault(at, f"line {at + 1} {wrong}"))
+    return fitting or free
+
+
+def _refrain(form: Form, lines: list[list[str]]) -> int:
+    """Count the last words that all these lines share, in a language that has refrains."""
+    if not form.language.refrains or len(lines) < 2:
+        return 0
+    shared = 0
+    while all(len(line) > shared + 1 for line in lines) and (
+        len({line[-1 - shared] for line in lines}) == 1
+    ):
+        shared += 1
+    return shared
+
+
+def _sayings(form: Form, ends: list[_End], near: bool) -> Iterator[tuple[list[Sound], list[Fault]]]:
+    """Try each sound of the first rhyme word, with the others said to suit it."""
+    for lead in ends[0].sounds:
+        said, faults = [lead], []
+        for count, end in enumerate(ends[1:], 1):
+            sound = max(end.sounds, key=lambda sound: sum(map(sound.rhymes_with, said)))
+            for other, heard in zip(ends[:count], said, strict=True):
+                if near:
+                    rhymes = heard is not lead or form.language.nearness(sound, lead) > 0
+                else:
+                    rhymes = sound.rhymes_with(heard)
+                if end.key == other.key or not rhymes:
+                    partner = "the challenge" if other.at == _CHALLENGE else f"line {other.at + 1}"
+                    wrong = f"line {end.at + 1} must end in a different word that rhymes with"
+                    faults.append(Fault(end.at, f"{wrong} '{other.key}' in {partner}"))
+                    break
+            said.append(sound)
+        yield said, faults
+
+
+def _clashes(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
+    for first in range(0, form.size, len(form.scheme)):
+        for pair in combinations(form.stanza(first), 2):
+            one, other = sorted(pair, key=lambda at: at not in form.given)
+            alike = readings[one][-1].rhyme == readings[other][-1].rhyme
+            if alike and form.rhyme(one) != form.rhyme(other):
+                yield Fault(other, f"line {other + 1} must not rhyme with line {one + 1}")
+
+
+def _uneven(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
+    counts = {at: syllables(said) for at, said in enumerate(readings) if at not in form.given}
+    for at, count in counts.items():
+        stanza = sorted(counts[line] for line in form.stanza(at) if line in counts)
+        wanted = form.length or stanza[len(stanza) // 2]
+        if abs(count - wanted) > 1 and (form.length or stanza[-1] - stanza[0] > FLOW_SPREAD):
+            yield Fault(at, f"line {at + 1} has {count} syllables, but should have about {wanted}")
