@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from rapback.engine.hearing.bars import Bar
-from rapback.engine.hearing.matches import Match, Place, foot, match
+from rapback.engine.hearing.matches import Match, Place, foot, match, vowel_run
 from rapback.engine.hearing.scheme import letter_of
 from rapback.engine.schemas.analyses import Family, Rhyme
-from rapback.engine.sound.language import Language
+from rapback.engine.sound.language import HEARD_AS_RHYME, Language
 
 _INSIDE = 0.9
 """The nearness that a rhyme needs to be noticed inside a line, where nobody is waiting for it."""
@@ -46,8 +46,9 @@ class _Gatherer:
         for position, spot, vowel in self._stresses():
             by_vowel[vowel].append((position, spot))
             waiting.append((position, spot, vowel, len(by_vowel[vowel]) - 1))
+        waiting.sort(key=lambda each: not self._leans(each[1]))
         for position, spot, vowel, at in reversed(waiting):
-            if spot in self._family:
+            if spot in self._family or not self._is_free(spot):
                 continue
             heard = [
                 (found, other)
@@ -55,7 +56,9 @@ class _Gatherer:
                 if 0 < abs(there - position) <= _EARSHOT and (found := self._noticed(spot, other))
             ]
             if heard:
-                best, other = max(heard, key=lambda each: (each[1] in self._family, _worth(each[0])))
+                best, other = max(
+                    heard, key=lambda each: (each[1] in self._family, _worth(each[0]))
+                )
                 if (number := self._family.get(other)) is None:
                     number = self._new_number(spot, other)
                     self._add(other, number, best, best.depths[1])
@@ -75,14 +78,40 @@ class _Gatherer:
             position += len(bar.keys)
 
     def _noticed(self, spot: Spot, other: Spot) -> Match | None:
+        if other not in self._family and not self._is_free(other):
+            return None
+        leans = [self._leans(each) for each in (spot, other)]
+        one, two = (
+            self._bars[line].sounds[word - leaning]
+            for (line, word), leaning in zip((spot, other), leans, strict=True)
+        )
+        # Each branch rules out most pairs by their last words, before the phrases are compared.
+        if any(leans):
+            enough = 1.0
+            if all(leans) or not (two.rhyme in one.rhyme or one.rhyme in two.rhyme):
+                return None
+        elif vowel_run(*self._places(spot, other), self._language) > foot(one):
+            enough = _DEEP_INSIDE
+        elif self._language.nearness(one, two) >= _INSIDE:
+            enough = HEARD_AS_RHYME
+        else:
+            return None
         found = self._match(spot, other)
-        deep = min(found.depths) > max(foot(self._bars[a].sounds[b]) for a, b in (spot, other))
-        enough = _DEEP_INSIDE if deep else _INSIDE
         return found if found.grade != "identical" and found.nearness >= enough else None
 
-    def _match(self, *spots: Spot) -> Match:
-        one, other = (Place(self._bars[line], word) for line, word in spots)
-        return match(one, other, self._language)
+    def _leans(self, spot: Spot) -> bool:
+        bar, word = self._bars[spot[0]], spot[1]
+        return word != bar.last and self._language.is_weak(bar.keys[word])
+
+    def _is_free(self, spot: Spot) -> bool:
+        """A weak word can't rhyme alone, once the word that it leans on is taken."""
+        return not (self._leans(spot) and (spot[0], spot[1] - 1) in self._family)
+
+    def _places(self, one: Spot, other: Spot) -> tuple[Place, Place]:
+        return Place(self._bars[one[0]], one[1]), Place(self._bars[other[0]], other[1])
+
+    def _match(self, one: Spot, other: Spot) -> Match:
+        return match(*self._places(one, other), self._language)
 
     def _new_number(self, *spots: Spot) -> int:
         ends = [self._scheme[line] for line, word in spots if word == self._bars[line].last]

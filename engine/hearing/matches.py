@@ -48,16 +48,19 @@ def match(one: Place, other: Place, language: Language) -> Match:
     if shared:
         refrain = sum(len(s.stress) for s in one.bar.sounds[one.word - shared + 1 : one.word + 1])
         feet = [refrain + foot(a), refrain + foot(b)]
-    run = _run(one, other, language)
+    run = vowel_run(one, other, language)
     grade: Grade = "slant"
     if near == 1:
-        grade = "identical" if a.rhyme == b.rhyme and not a.rhymes_with(b) else "perfect"
+        # Tomorrow and borrow end alike, but the rhyme starts before that.
+        echo = a.rhyme == b.rhyme and not a.rhymes_with(b) and run <= max(feet)
+        repeat = one.bar.keys[one.word - shared] == other.bar.keys[other.word - shared]
+        grade = "identical" if echo or repeat else "perfect"
     elif near < SLANT and (same_vowel or run):
         grade = "assonance"
     return Match(grade, near, (max(run, feet[0]), max(run, feet[1])))
 
 
-def _run(one: Place, other: Place, language: Language) -> int:
+def vowel_run(one: Place, other: Place, language: Language) -> int:
     """Count the syllables back to the farthest stress up to which the vowels keep in step."""
     depth = 0
     pairs = zip(_backwards(one, other, language), _backwards(other, one, language), strict=False)

@@ -9,12 +9,13 @@ import regex
 from anyascii import anyascii
 from PIL import Image, ImageDraw, ImageFont
 
+from rapback.engine.hearing.meter import FREE
 from rapback.engine.schemas.analyses import Analysis, HeardLine
 
 MAX_ROWS = 40
 _WIDTH, _MARGIN, _LEFT, _RIGHT = 960, 28, 108, 884
-_ROW, _LINE_GAP, _STANZA_GAP, _HEAD = 84, 12, 36, 108
-_TEXT, _SMALL, _TAG = 42, 30, 22
+_ROW, _LINE_GAP, _STANZA_GAP, _HEAD = 92, 12, 36, 108
+_TEXT, _SMALL, _TAG = 39, 30, 22
 _PAPER, _INK, _FAINT, _PLAIN = "#1e1f24", "#f2f3f5", "#a0a4ad", "#3a3d45"
 _COLOURS = (
     *("#ffd23f", "#5ec8ff", "#ff8fab", "#7be495", "#c9a7ff", "#ffa552"),
@@ -39,10 +40,13 @@ def draw(analysis: Analysis) -> bytes:
     """Give a PNG in which each rhyme family has a colour and a letter, and dots mark the beats."""
     colours = {f.letter: _COLOURS[at % len(_COLOURS)] for at, f in enumerate(analysis.families)}
     closes = {(rhyme.line, rhyme.span[1]) for f in analysis.families for rhyme in f.rhymes}
-    image = Image.new("RGB", (_WIDTH, _HEAD + (MAX_ROWS + 1) * (_ROW + _LINE_GAP + _STANZA_GAP)), _PAPER)
+    image = Image.new(
+        "RGB", (_WIDTH, _HEAD + (MAX_ROWS + 1) * (_ROW + _LINE_GAP + _STANZA_GAP)), _PAPER
+    )
     pen = ImageDraw.Draw(image)
     scheme = analysis.scheme if len(analysis.scheme) <= 14 else f"{len(analysis.lines)} lines"
-    title = f"{scheme}   {analysis.meter.replace('-', ' ')}   {analysis.rhyme_density:.0%} rhymed"
+    meter = "free meter" if analysis.meter == FREE else analysis.meter.replace("-", " ")
+    title = f"{scheme}   {meter}   {analysis.rhyme_density:.0%} rhymed"
     pen.text((_MARGIN, 52), title, _FAINT, _font(_SMALL), "lm")
 
     top, room, stanza = _HEAD, MAX_ROWS, 0
@@ -85,7 +89,7 @@ def _wrap(line: HeardLine, closes: set[int]) -> Iterator[list[_Piece]]:
             row, x = [], _LEFT
         ends = word.span[1] in closes
         row.append(_Piece(x, before, text, after, word.stress, word.family, ends))
-        x += width + (18 if space else 4) + 8 * ends
+        x += width + (15 if space else 4) + 10 * ends
         before = opening[-4:]
     yield row
 
@@ -98,7 +102,9 @@ def _draw_margins(pen: ImageDraw.ImageDraw, line: HeardLine, top: int, colour: s
     pen.text((_WIDTH - _MARGIN, top + 27), str(line.syllables), _FAINT, _font(_SMALL), "rm")
 
 
-def _draw_row(pen: ImageDraw.ImageDraw, row: list[_Piece], top: int, colours: dict[str, str]) -> None:
+def _draw_row(
+    pen: ImageDraw.ImageDraw, row: list[_Piece], top: int, colours: dict[str, str]
+) -> None:
     font = _font(_TEXT)
     starts = [piece.x + font.getlength(piece.before) for piece in row]
     ends = [start + font.getlength(piece.word) for start, piece in zip(starts, row, strict=True)]
@@ -111,15 +117,15 @@ def _draw_row(pen: ImageDraw.ImageDraw, row: list[_Piece], top: int, colours: di
         pen.text((piece.x - 5 * bool(piece.family), top + 41), piece.before, _INK, font, "ls")
         pen.text((start, top + 41), piece.word, _PAPER if piece.family else _INK, font, "ls")
         inside = piece.family and not piece.closes
-        after = (end + 6 * piece.closes, top + 41)
+        after = (end + 8 * piece.closes, top + 41)
         pen.text(after, piece.after, _PAPER if inside else _INK, font, "ls")
         for at, beat in enumerate(piece.stress):
             x = start + (end - start) * (at + 0.5) / len(piece.stress)
             pen.circle((x, top + 67), *((6, _INK) if beat == "1" else (3, _FAINT)))
         if piece.family and piece.closes:
-            pen.circle((end + 6, top - 1), 14, _PAPER)
+            pen.circle((end + 6, top - 3), 14, _PAPER)
             colour = colours[piece.family]
-            pen.text((end + 6, top - 1), piece.family, colour, _font(_TAG), "mm", stroke_width=0.5)
+            pen.text((end + 6, top - 3), piece.family, colour, _font(_TAG), "mm", stroke_width=0.5)
 
 
 def _drawable(text: str) -> str:

@@ -82,7 +82,10 @@ class Stanza:
             lone = [sizes[group[line]] == 1 for line in (one, other)]
             traits.append(
                 [
-                    *(_sharpened(each) for each in (near, min(across), max(best[one], best[other]))),
+                    *(
+                        _sharpened(each)
+                        for each in (near, min(across), max(best[one], best[other]))
+                    ),
                     *lone,
                     all(lone),
                     *self._likeness(one, other),
@@ -155,7 +158,8 @@ def _settle_end_words(bars: Sequence[Bar], language: Language) -> None:
             pulls = [
                 1 / max(1, taken[sound.rhyme]) - 0.02 * abs(other - line)
                 for other in others
-                for heard in (other > line and ways[other]) or [bars[other].sounds[bars[other].last]]
+                for heard in (other > line and ways[other])
+                or [bars[other].sounds[bars[other].last]]
                 if heard.rhyme == sound.rhyme
             ]
             support[sound] = support.get(sound, 0) + max(pulls, default=0)

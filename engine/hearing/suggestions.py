@@ -1,34 +1,55 @@
 """Find rhymes for a word or phrase, common words first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from rapback.engine.hearing.bars import read_bars
-from rapback.engine.hearing.matches import SLANT, foot
+from rapback.engine.hearing.matches import foot
 from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.schemas.rhymes import Rhymes
 from rapback.engine.sound.language import HEARD_AS_RHYME, Language, Sound
 
-Entry = tuple[str, Sound]
+_SHORTLIST = 60
+"""Near rhymes are many, so only this many of the nearest compete on how common they are."""
+
+
+class Entry(NamedTuple):
+    rank: int
+    word: str
+    sound: Sound
 
 
 @lru_cache(maxsize=4)
-def _by_vowel(language: Language) -> dict[str, list[Entry]]:
-    """File each word under the vowels at which a rhyme with it can start."""
+def _index(language: Language) -> dict[str, list[Entry]]:
     index = defaultdict(list)
-    for word in language.vocabulary():
+    for rank, word in enumerate(language.vocabulary()):
         # A weak form, such as `fer` for `for`, is no way to end a line.
         usual, *others = language.sounds(word)
         for sound in (usual, *(other for other in others if other.stress.strip("0"))):
-            for vowel in _anchors(sound):
-                index[vowel].append((word, sound))
+            for heading in {sound.rhyme, *_headings(sound)}:
+                index[heading].append(Entry(rank, word, sound))
     return index
 
 
-def _anchors(sound: Sound) -> set[str]:
-    return {sound.vowels[-foot(sound)], sound.vowels[sound.stress.rfind("1")]}
+def _headings(sound: Sound) -> set[str]:
+    """Name the stressed vowels at which a rhyme can start, with how far from the end they are."""
+    return {f"{sound.vowels[-depth]} {depth}" for depth in (foot(sound), _main_foot(sound))}
+
+
+def _main_foot(sound: Sound) -> int:
+    return len(sound.stress) - sound.stress.rfind("1") if "1" in sound.stress else 1
+
+
+def _echoes(one: Sound, other: Sound) -> bool:
+    """Say whether two words only repeat a sound. Tomorrow and borrow rhyme before they do."""
+    depth = _main_foot(one)
+    rhyme_earlier = depth > foot(one) and one.vowels[-depth:] == other.vowels[-depth:]
+    return one.phones == other.phones != "" or (
+        (one.rhyme, one.onset) == (other.rhyme, other.onset) and not rhyme_earlier
+    )
 
 
 def suggest(
@@ -38,48 +59,38 @@ def suggest(
     if not (bars := read_bars([phrase], language)):
         raise BadRequestError("Give a word to rhyme with, in letters or digits.")
     bar = bars[0]
-    end = bar.ending(language, bar.last)
-    sounds = bar.sounds[: bar.last + 1]
-    vowels = [vowel for sound in sounds for vowel in sound.vowels]
-    stress = "".join(
-        "0" * len(sound.stress) if language.is_weak(key) else sound.stress
-        for key, sound in zip(bar.keys, sounds, strict=False)
+    end, sounds = bar.ending(language, bar.last), bar.sounds[: bar.last + 1]
+    leans = bar.last > 0 and language.is_weak(bar.keys[bar.last])
+    stress = "".join(sound.stress for sound in sounds)
+    whole = end._replace(
+        stress=stress[:-1] + "0" if leans else stress,
+        vowels=tuple(vowel for sound in sounds for vowel in sound.vowels),
     )
-    whole = end._replace(stress=stress, vowels=tuple(vowels))
-    index = _by_vowel(plain)
-    rank = {word: at for at, word in enumerate(plain.vocabulary())}
-    entries = {entry for vowel in _anchors(end) | _anchors(whole) for entry in index.get(vowel, ())}
-    graded = [
-        (word, sound, language.nearness(end, sound))
-        for word, sound in sorted(entries, key=lambda entry: (rank[entry[0]], entry))
-    ]
+    headings = _headings(whole) | (set() if leans else {end.rhyme})
+    nearness = {
+        entry: near
+        for heading in headings
+        for entry in _index(plain).get(heading, ())
+        if (near := language.nearness(end, entry.sound)) >= HEARD_AS_RHYME
+    }
     # Write is no rhyme for right, nor is believe for leave.
-    spent = {bar.keys[bar.last]} | {
-        word for word, sound, _ in graded if sound.rhyme == end.rhyme and not sound.rhymes_with(end)
+    echoes = {bar.keys[bar.last]} | {
+        word for _, word, sound in nearness if _echoes(sounds[-1], sound)
     }
 
-    def best(test: Callable[[Sound, float], bool]) -> list[str]:
-        def words() -> Iterator[str]:
-            given = set(spent)
-            for word, sound, near in graded:
-                if word not in given and test(sound, near) and allowed(word):
-                    given.add(word)
-                    yield word
+    def commonest(entries: Iterable[Entry], shortlist: int | None = None) -> list[str]:
+        nearest = sorted(entries, key=lambda entry: (-nearness[entry], entry.rank))
+        fresh = (entry for entry in nearest if entry.word not in echoes and allowed(entry.word))
+        chosen = sorted(islice(fresh, shortlist and max(shortlist, limit)))
+        return list(dict.fromkeys(entry.word for entry in chosen))[:limit]
 
-        return list(islice(words(), limit))
-
-    perfect = best(lambda _, near: near == 1)
-    multi = best(lambda sound, near: near >= HEARD_AS_RHYME and _keeps_step(whole, sound))
-    spent |= {word for word, _, near in graded if near == 1}
-    slant = best(lambda _, near: near >= SLANT) or best(lambda _, near: near >= HEARD_AS_RHYME)
-    return Rhymes(word=phrase, language=language.code, perfect=perfect, slant=slant, multi=multi)
-
-
-def _keeps_step(one: Sound, other: Sound) -> bool:
-    """Say whether the last two vowels or more are the same, a stressed one among them."""
-    depth = max(2, foot(one))
-    return (
-        len(one.vowels) >= depth
-        and one.vowels[-depth:] == other.vowels[-depth:]
-        and foot(one) == foot(other)
+    perfect = {entry.word for entry, near in nearness.items() if near == 1}
+    depth = max(2, _main_foot(whole))
+    in_step = (e for e in nearness if e.sound.vowels[-depth:] == whole.vowels[-depth:])
+    return Rhymes(
+        word=phrase,
+        language=language.code,
+        perfect=commonest(entry for entry, near in nearness.items() if near == 1),
+        slant=commonest((entry for entry in nearness if entry.word not in perfect), _SHORTLIST),
+        multi=commonest(in_step, 1) if len(whole.vowels) > 1 else [],
     )

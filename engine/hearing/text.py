@@ -7,7 +7,7 @@ _SECTION = (
     r"(?:(?:pre|post)[- ]?)?(?:verse|chorus|hook|bridge|intro|outro|refrain|interlude|stanza)"
 )
 _HEADER = re.compile(
-    rf"\[[^\]]*\]:?|#{{1,6}} .*|title:.*|\(?{_SECTION} ?\d*(?: ?x ?\d)?(?::[^,]{{0,30}})?\)?:?",
+    rf"\[[^\]]*\]:?|#{{1,6}} .*|title:.*|\(?{_SECTION} ?\d*(?: ?x ?\d)?(?::(?: \S+){{1,3}})?\)?:?",
     re.IGNORECASE,
 )
 _MARGIN = re.compile(r"^(?:>{1,3} ?|-# |[-*•] |\d{1,3}[.)] )+")

@@ -11,7 +11,7 @@ MAX_TEXT = 60_000
 MAX_LINES = 1000
 
 Grade = Literal["perfect", "slant", "assonance", "identical"]
-"""`identical` is the same sound again, as in right and write: it shares a letter, but is no rhyme."""
+"""`identical` is the same sound again, as in right and write: one letter, but no rhyme."""
 
 
 class AnalysisRequest(Request):

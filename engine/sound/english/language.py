@@ -15,7 +15,14 @@ from rapback.engine.sound.language import Language, Sound, Word
 # The syllable that speech may skip in funeral and melodious.
 _SLURS = re.compile(r"1(?: [^AEIOU]\w?)+ (ER0|IY0|AH0 L|AH0 N) (?=(?:AH|IH|IY|ER)0)")
 _SLURRED = {"ER0": "R", "IY0": "Y", "AH0 L": "L", "AH0 N": "N"}
+_ONSET = re.compile(
+    r"\b(?:(?:S )?[PTK](?: [RWY])?|(?:S )?[PK] L|[BGF] [LRY]|(?:D|TH|SH) R|[DG] W|S [LMNW]"
+    r"|(?:M|V|HH) Y|(?!NG)\w+)$"
+)
+# Everyday words whose first entry in the dictionary is not how people say them.
+_EVERYDAY = {"our": "AW1 R", "bae": "B EY1", "kinda": "K AY1 N D AH0", "outta": "AW1 T AH0"}
 _VOCABULARY = 40_000
+_SHORT_WORDS = grammar.WEAK - {"n", "o", "em"} | {"go", "no", "oh", "hi", "yo", "ox", "ax"}
 
 
 def sound_of(phones: Phones) -> Sound:
@@ -30,10 +37,16 @@ def sound_of(phones: Phones) -> Sound:
     return Sound(
         "".join(phones[at][-1] for at in vowels),
         " ".join(bare[anchor:]),
-        " ".join(bare[before + 1 : anchor]),
+        _onset(bare[before + 1 : anchor], starts_word=before < 0),
         tuple(bare[at] for at in vowels),
         " ".join(phones),
     )
+
+
+def _onset(consonants: Sequence[str], starts_word: bool) -> str:
+    """Keep the consonants that open the syllable: the P of backpack, not its K."""
+    run = " ".join(consonants)
+    return run if starts_word else "".join(_ONSET.findall(run)[:1])
 
 
 @lru_cache(maxsize=50_000)
@@ -71,14 +84,13 @@ class English(Language):
     def nearness(self, one: Sound, other: Sound) -> float:
         if one.rhyme == other.rhyme:
             return 1.0
-        return rhyme.nearness(one.phones, other.phones)
+        return rhyme.nearness(*sorted((one.phones, other.phones)))
 
     def ending(self, keys: Sequence[str], sounds: Sequence[Sound]) -> Sound:
         phones: list[str] = []
         count = 0
         for key, sound in zip(reversed(keys), reversed(sounds), strict=True):
-            weak = key in grammar.WEAK
-            phones.append(re.sub(r"\d", rhyme.WEAK_STRESS, sound.phones) if weak else sound.phones)
+            phones.append(rhyme.weakened(sound.phones) if key in grammar.WEAK else sound.phones)
             if (count := count + len(sound.stress)) >= rhyme.TAIL:
                 break
         return sounds[-1]._replace(phones=rhyme.GAP.join(reversed(phones)))
@@ -101,6 +113,8 @@ class English(Language):
             sounds: Sequence[Sound] = self.sounds(key)
             if grammar.is_heteronym(key):
                 sounds = grammar.fitting(keys, at, sounds)
+            elif key in _EVERYDAY and key not in self._lessons:
+                sounds = [sound_of(tuple(_EVERYDAY[key].split()))]
             elif len(sounds[0].stress) > 2 and at + 1 < len(keys):
                 sounds = [*sounds, *_slurred(sounds[0])]
             rhythms: dict[str, Sound] = {}
@@ -117,8 +131,11 @@ class English(Language):
 
     def _said(self, key: str, sound: Sound) -> Said:
         listed = self.sounds(key)
-        usual = len(sound.stress) == len(listed[0].stress)
-        return Said(key, _rhythm(sound), 0 if usual else 1 if sound in listed else 2)
+        extra = len(sound.stress) - len(listed[0].stress)
+        if not extra or key in _EVERYDAY:
+            return Said(key, _rhythm(sound), "usual")
+        way = "longer" if extra > 0 else "shorter" if sound in listed else "slurred"
+        return Said(key, _rhythm(sound), way)
 
     def vocabulary(self) -> Sequence[str]:
         return _common_words()
@@ -151,6 +168,7 @@ def _common_words() -> list[str]:
         word
         for word in top_n_list("en", _VOCABULARY)
         if dictionary.is_listed(word) and word.isalpha() and re.search("[aeiouy]", word)
+        if len(word) > 2 or word in _SHORT_WORDS
     ]
 
 

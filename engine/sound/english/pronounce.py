@@ -19,6 +19,8 @@ _RESPELLINGS = (
     (r"is(?=e[sd]?$|ing$)", "iz"),
     (r"(?:(?<=[aeiou]{2}[^aeioucgs])|(?<=\w[^aeiou][dkmnpt])|(?<=ss|ll|ow|lf))e(?=s?$)", ""),
     (r"(?<=\w{3})ie$", "y"),
+    (r"^v(?=[np])", "u"),
+    (r"(?<=[aeio])u(?=e)", "v"),
     (r"(?<=\w{3}[aeu])ll$", "l"),
     (r"(?:(?<=[aeiou]ck|[aeiou]sh)|(?<=\w[aeiou]ch))t$", "ed"),
 )
@@ -86,7 +88,9 @@ def _derivations(key: str) -> Iterator[list[Phones]]:
     if key.startswith("'"):
         yield [phones[phones[0] == "HH" :] for phones in _looked_up("h" + key[1:])]
     if key.endswith("in"):
-        full = _looked_up(key + "g") or _with_ending(key[:-2], "IH0 NG")
+        full = _looked_up(key + "g")
+        if not full and not re.search("[aeiou]in$", key):
+            full = _with_ending(key[:-2], "IH0 NG")
         yield [(*phones[:-1], "N") for phones in full]
     yield _looked_up(key + "'")
     for spelling, listed in _RESPELLINGS:

@@ -71,6 +71,12 @@ class Foot(NamedTuple):
     """What a perfect rhyme shares, if a perfect rhyme can start here."""
 
 
+@lru_cache(maxsize=1000)
+def weakened(phones: str) -> str:
+    """Say a weak word as it runs on from the one before: get her is getter."""
+    return re.sub(r"\d", WEAK_STRESS, re.sub("^HH (?=ER|IH)", "", phones))
+
+
 @lru_cache(maxsize=50_000)
 def _repaired(word: str) -> str:
     for uneven, even in _REPAIRS:
@@ -101,7 +107,10 @@ def feet(phones: str) -> tuple[Foot, ...]:
     for at in starts:
         shape = (stress[at - 1].replace(WEAK_STRESS, "0") if at else "0") + ":" + stress[at:]
         is_last = stress[at] != "0" and not stress[at + 1 :].strip("0")
-        exact = tuple((each.vowel, each.after) for each in tail[at:])
+        exact = tuple(
+            ("AH" if place and each[:2] == ("IH", WEAK_STRESS) else each.vowel, each.after)
+            for place, each in enumerate(tail[at:])
+        )
         found.append(Foot(tail[at:], shape, exact if is_last or at == main else None))
     return tuple(found)
 

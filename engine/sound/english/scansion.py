@@ -27,6 +27,7 @@ PHRASE = 32
 DIRECT = 3
 """Scales the traits that skip the hidden layers, so that rare ones learn fast enough."""
 _MAX_READINGS = 8
+_OTHER_WAYS = ("shorter", "longer", "slurred")
 
 
 class Said(NamedTuple):
@@ -34,8 +35,8 @@ class Said(NamedTuple):
 
     key: str
     stress: str
-    rank: int
-    """0 for the usual way, 1 for another in the dictionary, 2 for a slurred one."""
+    way: str
+    """`usual`, or one of `_OTHER_WAYS`."""
 
 
 class Habit(NamedTuple):
@@ -60,16 +61,17 @@ def word_traits(word: Said, habits: Mapping[str, Habit]) -> np.ndarray:
     count, stress = len(word.stress), word.stress
     weak = word.key in WEAK
     habit = habits.get(word.key, Habit(0, -0.4 if weak else 0.75))
+    ways = [word.way == way for way in _OTHER_WAYS]
     if count == 1:
-        return np.array([[*habit, 1, weak, 0, 0, 0, 1, 1, 0, 0, 0, word.rank == 1, word.rank == 2]])
+        return np.array([[*habit, 1, weak, 0, 0, 0, 1, 1, 0, 0, 0, *ways]])
     rows = []
     for at, mark in enumerate(stress):
         after, before = stress[at + 1 : at + 2] == "1", at > 0 and stress[at - 1] == "1"
         lean = 1 if mark == "1" else (-0.9 if after or before else 0) + 0.4 * (mark == "2")
         place = [at == 0, at == count - 1, after, before, count > 2]
-        ranks = [at == 0 and word.rank == rank for rank in (1, 2)]
         number = habit.number if mark == "1" else 0
-        rows.append([number, lean, 0, 0, *(mark == each for each in "012"), *place, *ranks])
+        rows.append([number, lean, 0, 0, *(mark == each for each in "012"), *place, *ways])
+        ways = [False] * len(ways)
     return np.array(rows)
 
 

@@ -17,10 +17,10 @@ LONGEST_WORD = 40
 _APOSTROPHES = "'’‘ʼ`´"
 _LETTERS = r"\p{L}[\p{L}\p{M}\p{Cf}]*"
 _WORD = regex.compile(
-    rf"(?P<numeral>{NUMERAL})(?![\p{{L}}])"
+    rf"(?P<numeral>{NUMERAL})(?![\p{{L}}\d])"
     r"|(?P<initials>\p{L}(?:\.\p{L}(?!\p{L}))++)"
     rf"|[{_APOSTROPHES}]?(?:{_LETTERS}|\d+)++(?:[{_APOSTROPHES}$*]++{_LETTERS})*+[{_APOSTROPHES}]?"
-    r"|(?<!\S)[&+=@](?!\S)",
+    r"|(?<!\S)[&+=@](?!\S)|(?<=\p{L})&(?=\p{L})",
     regex.IGNORECASE,
 )
 _SIGNS = {"&": "and", "+": "plus", "=": "equals", "@": "at"}
@@ -36,13 +36,19 @@ def find_words(line: str) -> list[Word]:
     for found in _WORD.finditer(line):
         typed, (start, end) = found[0][-LONGEST_WORD:], found.span()
         if found["numeral"]:
-            key = "".join(anyascii(sign) if sign.isdigit() or sign == "’" else sign for sign in typed)
+            key = "".join(
+                anyascii(sign) if sign.isdigit() or sign == "’" else sign for sign in typed
+            )
         elif found["initials"]:
             key = anyascii(typed)
         else:
             key = _key(typed, shouting)
             start += typed[0] in _APOSTROPHES and not key.startswith("'")
-        if key:
+        # In "there 's" the s belongs to the word before.
+        stray = key == "'s" or (
+            key == "s" and line[max(0, start - 2) : start].strip()[-1:] in "‘’'"
+        )
+        if key and not (stray and start):
             words.append(Word(key.lower()[-LONGEST_WORD:], start, end))
     return words
 
@@ -92,5 +98,5 @@ def _unstretched(word: str) -> str:
         from wordfreq import word_frequency
 
         # The doubled spelling wins unless the single one is far commoner: good, too, but not soo.
-        return max(known, key=lambda each: word_frequency(each, "en") * 30 ** len(each))
+        return max(known, key=lambda each: word_frequency(each, "en") * 50 ** len(each))
     return known[0] if known else re.sub(r"([a-z])\1\1+", r"\1\1", word)
