@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+
+from rapback.engine.judging.wordlist import english_roots, english_terms
 
 BLEEP = "bleep"
 
 
-@cache
+_UNSAID = ("slurs", "profanity", "mild", "sexual", "identity")
+
+
 def _banned() -> frozenset[str]:
-    rows = (Path(__file__).parent / "wordlists/en.txt").read_text("utf-8").splitlines()
-    return frozenset(word for row in rows for word in row.partition("#")[0].split())
+    return english_terms(*_UNSAID)
 
 
 def is_clean_word(key: str) -> bool:
     """Say whether an English word may be in a lexicon."""
-    return key not in _banned()
+    word = key.removesuffix("'s").strip("'")
+    if word in english_terms(*_UNSAID, "labels", "grim", "harm", "unsung"):
+        return False
+    return not any(root in word for root in english_roots(*_UNSAID))
 
 
 def bleep(text: str, blocked: Sequence[str] = ()) -> str:
