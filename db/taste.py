@@ -14,7 +14,6 @@ from rapback.db.tables.ratings import Verdict
 from rapback.db.tables.verses import StoredVerse
 
 MEMORY = timedelta(days=90)
-QUORUM = 3
 
 
 class Writer(NamedTuple):
@@ -38,12 +37,16 @@ async def opinions(session: AsyncSession, guild_id: int) -> dict[Writer, Opinion
         .group_by(StoredVerse.voice, StoredVerse.style, Verdict.user_id)
         .subquery()
     )
+    figures = (each(people.c.mean) for each in (func.count, func.sum, func.min, func.max))
     rows = await session.execute(
-        select(people.c.voice, people.c.style, func.count(), func.sum(people.c.mean))
-        .group_by(people.c.voice, people.c.style)
-        .having(func.count() >= QUORUM)
+        select(people.c.voice, people.c.style, *figures).group_by(people.c.voice, people.c.style)
     )
-    return {Writer(voice, style): Opinion(count, total) for voice, style, count, total in rows}
+    return {Writer(voice, style): trimmed(*votes) for voice, style, *votes in rows}
+
+
+def trimmed(people: int, total: float, lowest: float, highest: float) -> Opinion:
+    """Drop the kindest vote and the harshest, so that no one person's is felt."""
+    return Opinion(people - 2, total - lowest - highest) if people > 2 else Opinion()
 
 
 def choose(

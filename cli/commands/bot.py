@@ -15,7 +15,9 @@ def bot() -> None:
 
     from rapback.bot.client import run
 
-    discord.utils.setup_logging()
+    logging.basicConfig(
+        level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
+    )
     logging.getLogger("alembic").setLevel(logging.WARNING)
     # These warn of voice chat and the message-content intent, which rapback has no use for.
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False

@@ -11,7 +11,7 @@ async def test_a_person_has_one_vote_and_a_server_its_own_taste(database):
     elsewhere = rated(3, "🔥🔥🔥", guild_id=2, voice="c")
     await apply(database, *rated(1, "👎👎👍", voice="a"), *zealot, *pair, *elsewhere)
     async with database.session() as session:
-        assert await opinions(session, 1) == {Writer("a"): Opinion(4, 1.5)}
+        assert await opinions(session, 1) == {Writer("a"): Opinion(2, 0.5), Writer("b"): Opinion()}
 
 
 def test_the_favourite_is_chosen_most_and_the_untried_still_gets_turns():

@@ -51,6 +51,7 @@ class Gateway:
         self.reactions = defaultdict(set)
         """What Discord holds: by message ID, a set of (user ID, emoji, burst)."""
         self.commands = []
+        self.permissions = discord.Permissions.all()
         self.sessions = 0
         self.refusals = 0
         """Handshakes still to be refused."""
@@ -148,7 +149,7 @@ class Gateway:
         usual |= {
             "guild_id": str(GUILD),
             "member": _member(user_id),
-            "app_permissions": _EVERYTHING,
+            "app_permissions": str(self.permissions.value),
         }
         usual |= {"channel": {"id": str(CHANNEL), "type": 0}, "attachment_size_limit": 2**23}
         await self.send("INTERACTION_CREATE", usual | fields)
