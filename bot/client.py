@@ -97,4 +97,4 @@ async def _connect(bot: commands.Bot) -> None:
             if error.name != "sequence":
                 raise
             log.warning("Discord's gateway did not answer. Trying again.")
-            await asyncio.sleep(5)
+            await asyncio.sleep(2)

@@ -81,6 +81,8 @@ def sentence(error: Exception) -> str:
             "I lack a permission here: ask an admin to let me view this channel, send messages, "
             "embed links, attach files and read its history."
         )
+    if isinstance(error, discord.NotFound):
+        return "The message or channel that I was working on is gone."
     # An exception's own message may quote what someone typed.
     frames = "".join(traceback.format_tb(error.__traceback__))
     log.error("Unexpected %s\n%s", type(error).__name__, frames)

@@ -5,7 +5,6 @@ time, so once a verse has gone quiet its reactions are read back from Discord, w
 """
 
 import asyncio
-import logging
 import time
 from datetime import timedelta
 from itertools import islice, takewhile
@@ -22,8 +21,6 @@ from rapback.db.changes import Cleared, Deleted, Mark, Reacted, Reread
 from rapback.db.database import DatabaseDownError
 from rapback.db.labels import Kind, label_of
 from rapback.db.verses import Address
-
-log = logging.getLogger(__name__)
 
 _GONE = (10003, 10008)  # Unknown channel, unknown message.
 # Few enough that catching up leaves most of Discord's rate limit to the commands.
@@ -45,6 +42,7 @@ class Reactions(Feature):
 
     async def cog_load(self) -> None:
         self._tick.change_interval(seconds=min(5, self.rapback.settings.reread_seconds))
+        self._tick.add_exception_type(Exception)
         self._tick.start()
 
     async def cog_unload(self) -> None:
@@ -144,7 +142,7 @@ class Reactions(Feature):
 
     async def _reread(self, address: Address) -> None:
         verse_id, channel_id, guild_id = address
-        if verse_id in self._touched:
+        if verse_id in self._touched or not self._may_read(address):
             return
         channel = self.bot.get_partial_messageable(channel_id, guild_id=guild_id)
         try:
@@ -162,6 +160,16 @@ class Reactions(Feature):
                 self.rapback.journal.record(
                     Reread(verse_id=verse_id, guild_id=guild_id, marks=marks)
                 )
+
+    def _may_read(self, address: Address) -> bool:
+        """Ask only where it may work: Discord bans an address that is refused too often."""
+        if address.guild_id is None:
+            return True
+        if (guild := self.bot.get_guild(address.guild_id)) is None:
+            return False
+        # An archived thread is in no cache, and can still be read.
+        channel = guild.get_channel(address.channel_id)
+        return channel is None or channel.permissions_for(guild.me).read_message_history
 
 
 async def _marks(message: discord.Message) -> set[Mark]:

@@ -21,6 +21,7 @@ class Retention(Feature):
     """An outage loses nothing here: each sweep compares the database with the bot's servers."""
 
     async def cog_load(self) -> None:
+        self._sweeps.add_exception_type(Exception)
         self._sweeps.start()
 
     async def cog_unload(self) -> None:

@@ -29,7 +29,7 @@ class Taste(Feature):
         writers = [
             Writer(voice.name, style)
             for voice in await self.rapback.voices()
-            if getattr(voice, "featured", False)
+            if voice.featured
             and voice.language == (request.language or "en")
             and request.mood in (None, *voice.moods)
             and request.era in (None, *voice.eras)

@@ -1,5 +1,6 @@
 """`rapback ratings`."""
 
+import json
 import sys
 from contextlib import nullcontext
 from enum import StrEnum
@@ -85,7 +86,7 @@ def report(
         figures = reports.report(read_ratings(source.read(), sense or ()))
     else:
         figures = reports.report(with_database(lambda database: _stored(database, server, blind)))
-    print(figures.model_dump_json(indent=2) if as_json else _in_words(figures))
+    print(json.dumps(figures.model_dump(), indent=2) if as_json else _in_words(figures))
     if chart:
         from rapback.db.evaluation.chart import chart as draw
 

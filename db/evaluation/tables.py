@@ -22,7 +22,7 @@ _NEEDED = ("verse", "rater", "label")
 _HEADER_WITHIN = 100
 _YES = {"fire", "sense", "makes sense", "yes", "y", "true"}
 _NO = {"nonsense", "no sense", "doesn't make sense", "does not make sense", "no", "n", "false"}
-_UNRATED = {"", "na", "n/a", "#n/a"}
+_MISSING = {"", "na", "n/a", "nan", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"}
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format")
 
 Rows = Iterator[tuple[int, dict[str, str]]]
@@ -42,13 +42,13 @@ def read_ratings(data: bytes, sensible: Collection[str] = ()) -> Ratings:
     unrated = 0
     for number, row in _json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text):
         verse, rater, label = _tidy(row["verse"]), _tidy(row["rater"]), _label(row["label"])
-        if label in _UNRATED:
+        if label in _MISSING:
             unrated += 1
             continue
         for column, name in (("verse", verse), ("rater", rater)):
-            if not name:
+            if name in _MISSING - {"na", "nan"}:  # Those two can be names.
                 raise BadRequestError(f"Line {number} has a label but no {column}. Fill it in.")
-            if re.fullmatch(r"\d[.,]\d+e\+\d+", name):
+            if re.fullmatch(r"\d[.,]\d+e\+[1-9]\d", name):
                 raise BadRequestError(
                     f"Line {number}: a spreadsheet has rounded the {column} to {name}. "
                     "Format that column as text, and enter it again."
@@ -102,13 +102,13 @@ def _tidy(cell: str) -> str:
     """Make one thing of a cell however it was typed."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", ftfy.fixes.uncurl_quotes(cell))
-        cell = re.sub("[\u200b\ufeff]", "", cell)
+    cell = re.sub("[\0\u200b\ufeff]", "", cell)
     return re.sub(r"^(-?\d+)[.,]00?$", r"\1", " ".join(cell.casefold().split()))
 
 
 def _label(cell: str) -> str:
     tidy = _tidy(cell)
-    return label_of(tidy) or tidy
+    return label_of(tidy) or tidy.removesuffix(".")
 
 
 def _json_rows(text: str) -> Rows:

@@ -1,7 +1,9 @@
 """`rapback bot` as its own process, with the unmodified client, against a loopback gateway."""
 
 from asyncio.subprocess import PIPE
+from contextlib import suppress
 
+import psutil
 import pytest
 from kit.gateway import TOKEN, Gateway, until
 from kit.ratings import rows
@@ -63,6 +65,35 @@ async def test_ratings_come_out_right_across_a_kill(gateway, engine_url, monkeyp
     assert "permissions=309237763136" in said
     for unwanted in ("Traceback", "Unclosed", TOKEN, "private business"):
         assert unwanted not in said
+
+
+async def test_with_only_a_token_it_keeps_an_engine_running(gateway, tiny_settings, monkeypatch):
+    monkeypatch.setenv("RAPBACK_MODEL", tiny_settings.model)
+    monkeypatch.setenv("RAPBACK_CACHE_DIR", str(tiny_settings.cache_dir))
+    monkeypatch.setenv("RAPBACK_DEVICE", "cpu")
+    gateway.refusals = 1
+
+    async def raps():
+        return (await gateway.slash(1, "rap", scheme="AA")).get("embeds")
+
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    bot = await gateway.start_bot()
+    try:
+        [first] = await until(psutil.Process(bot.pid).children)
+        first.kill()
+        await until(lambda: gateway.sessions)
+        assert "starting up" in (await gateway.slash(1, "rap"))["content"]
+        await until(raps, seconds=180, every=1)
+        [second] = psutil.Process(bot.pid).children()
+        assert "DISCORD_TOKEN" not in second.environ()
+    finally:
+        bot.kill()
+        await bot.wait()
+    await until(lambda: is_gone(second))
 
 
 async def test_a_bad_token_gets_one_sentence(gateway, monkeypatch):

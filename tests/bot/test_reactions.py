@@ -1,6 +1,8 @@
 import discord
-from kit.ratings import apply, rated
+from kit.fixtures import open_club
+from kit.ratings import apply, posted, rated
 
+from rapback.db.tables.privacy import Departure
 from rapback.db.tables.ratings import Reaction, Verdict
 from rapback.db.tables.verses import StoredVerse
 
@@ -45,6 +47,17 @@ async def test_downtime_is_made_up_from_discord(club):
         kept.id: False,
         deleted.id: True,
     }
+
+
+async def test_a_shard_leaves_other_shards_servers_alone(club_settings, monkeypatch):
+    monkeypatch.setenv("RAPBACK_SHARD_COUNT", "3")
+    monkeypatch.setenv("RAPBACK_SHARD_IDS", "0, 2")
+    async with open_club() as club:
+        assert (await club.rap()).embeds
+        servers = [shard << 22 | 1 for shard in range(3)]
+        await apply(club.rapback.database, *(posted(each, each) for each in servers))
+        await club.env.bot.get_cog("rapback.Retention").sweep()
+        assert {each.guild_id for each in await club.rows(Departure)} == {servers[0], servers[2]}
 
 
 async def test_a_message_that_cannot_be_read_keeps_its_ratings(club):

@@ -2,7 +2,9 @@
 
 import os
 from contextlib import asynccontextmanager
+from functools import partial
 
+import aiohttp
 import pytest
 import simcord
 from sqlalchemy import select
@@ -116,15 +118,21 @@ async def open_club(bot=None):
 def club_settings(request, sqlite_url, monkeypatch):
     if "live_club" in request.fixturenames:
         monkeypatch.setenv("RAPBACK_ENGINE_URL", request.getfixturevalue("engine_url"))
+        # simcord would wait out the timer of every connection that is kept alive.
+        monkeypatch.setattr(
+            aiohttp, "TCPConnector", partial(aiohttp.TCPConnector, force_close=True)
+        )
     else:
         monkeypatch.setenv("RAPBACK_ENGINE_URL", request.getfixturevalue("scripted").url)
     monkeypatch.setenv("RAPBACK_COOLDOWN_SECONDS", "0")
 
 
 @pytest.fixture
-async def simulator(club_settings):
+async def simulator(request, club_settings):
     """A fixture of its own, since that is where simcord's plugin looks for a clock."""
-    env = simcord.Env(create_bot(), settle_timeout=15)
+    env = simcord.Env(
+        create_bot(), settle_timeout=60 if "live_club" in request.fixturenames else 15
+    )
     await env.start()
     yield env
     await env.bot.remove_cog("rapback")
