@@ -29,9 +29,9 @@ PERMISSIONS = discord.Permissions(
 _FIND_TOKEN = "Copy it from the Bot page of your application in the Discord Developer Portal."
 
 
-def create_bot(settings: BotSettings | None = None) -> commands.Bot:
+def create_bot() -> commands.Bot:
     """Give the configured bot, not yet started."""
-    settings = settings or BotSettings()
+    settings = BotSettings()
     options: dict[str, Any] = {}
     kind: Any = commands.Bot
     if settings.shard_count or settings.shard_ids:
@@ -70,7 +70,7 @@ async def run() -> None:
     with suppress(NotImplementedError):  # Windows has no SIGTERM to catch.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)  # type: ignore[union-attr]
     try:
-        async with create_bot(settings) as bot:
+        async with create_bot() as bot:
             await bot.login(settings.token.get_secret_value())
             link = discord.utils.oauth_url(bot.application_id or 0, permissions=PERMISSIONS)
             print(f"Invite the bot to a server: {link}", flush=True)

@@ -44,7 +44,7 @@ async def post_verse(
     the request, where the target is a bare channel.
     """
     async with replying(rapback, target, cooldown=cooldown) as reply:
-        sent = await rapback.with_server_fields(reply.guild_id, request)
+        sent: Any = await rapback.with_server_fields(reply.guild_id, request)
         if isinstance(sent, VerseRequest):
             for feature in rapback.features:
                 sent = await feature.steer(reply.guild_id, sent)

@@ -145,7 +145,7 @@ async def _write_verdicts(session: AsyncSession, verses: Verses, marks: Marks) -
 
 
 async def _write_totals(
-    session: AsyncSession, verses: Verses, counts: Mapping[int, Mapping[Label, int]]
+    session: AsyncSession, verses: Verses, counts: Mapping[int, Mapping[Any, int]]
 ) -> None:
     keys = _keys(Tally)
     moves: Counter[tuple[Any, ...]] = Counter()

@@ -49,4 +49,4 @@ async def _addresses(session: AsyncSession, condition: ColumnElement[bool]) -> l
         .where(condition, StoredVerse.channel_id.is_not(None))
         .order_by(StoredVerse.active_at.desc())
     )
-    return [Address(*row) for row in rows]
+    return [Address._make(row) for row in rows]

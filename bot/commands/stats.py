@@ -26,6 +26,11 @@ class Stats(Feature):
     help = ("`/stats` shows how my verses are rated here, and `/top` the best of them.",)
     help_order = 70
 
+    @Feature.listener()
+    async def on_ready(self) -> None:
+        """Load the statistics' libraries now that the bot is up, and not on someone's /stats."""
+        await asyncio.to_thread(_statistics, [], False)
+
     @app_commands.command()
     @app_commands.describe(blind="Count only the blind study that /rate runs")
     @app_commands.guild_only()
@@ -67,7 +72,8 @@ class Stats(Feature):
 def _can_see(interaction: discord.Interaction, viewer: Any, verse: StoredVerse) -> bool:
     if verse.channel_id == interaction.channel_id:
         return True
-    channel = interaction.guild and interaction.guild.get_channel_or_thread(verse.channel_id or 0)
+    guild = interaction.guild
+    channel = guild.get_channel_or_thread(verse.channel_id or 0) if guild else None
     if isinstance(channel, discord.Thread):
         channel = None if channel.is_private() else channel.parent
     return channel is not None and channel.permissions_for(viewer).view_channel

@@ -1,6 +1,5 @@
 """The papers' evaluation, overall and by voice, language and scheme."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -61,18 +60,20 @@ class Report(Figures):
 
 def report(ratings: Ratings, most_groups: int | None = None) -> Report:
     """Work out the figures. Groups come largest first."""
-    numbers = np.array([row[len(GROUPINGS) :] for row in ratings.rows], dtype=float)
-    numbers = numbers.reshape(-1, 1 + len(ratings.labels))
+    table = np.array(ratings.rows, dtype=object).reshape(
+        -1, len(GROUPINGS) + 1 + len(ratings.labels)
+    )
+    numbers = table[:, len(GROUPINGS) :].astype(float)
     splits = Splits(numbers[:, 1:], numbers[:, 0])
     groups = {}
-    for column, grouping in enumerate(GROUPINGS):
-        members = defaultdict(list)
-        for index, row in enumerate(ratings.rows):
-            if row[column]:
-                members[row[column]].append(index)
-        order = sorted((-splits.verses[rows].sum(), name) for name, rows in members.items())
+    for grouping, column in zip(GROUPINGS, table.T, strict=False):
+        codes = {name: code for code, name in enumerate(set(column))}
+        members = np.array([codes[name] for name in column], dtype=int)
+        sizes = np.bincount(members, splits.verses)
+        order = sorted((-sizes[code], name) for name, code in codes.items() if name)
         groups[grouping] = {
-            name: _figures(ratings, splits.where(members[name])) for _, name in order[:most_groups]
+            name: _figures(ratings, splits.where(members == codes[name]))
+            for _, name in order[:most_groups]
         }
     overall = _figures(ratings, splits)
     overall.notes += ratings.notes
@@ -80,7 +81,7 @@ def report(ratings: Ratings, most_groups: int | None = None) -> Report:
 
 
 def _figures(ratings: Ratings, splits: Splits) -> Figures:
-    verses, shared = int(splits.verses.sum()), int(splits.shared().verses.sum())
+    verses, shared = int(splits.verses.sum()), int(splits.shared.verses.sum())
     totals = (splits.verses @ splits.counts).astype(int)
     sense = None
     if ratings.sensible is not None:

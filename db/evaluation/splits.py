@@ -5,6 +5,7 @@ quick, and why the formulas are here: statsmodels and krippendorff take a row fo
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -35,23 +36,24 @@ class Splits:
     verses: NDArray[np.float64]
     """(splits,): the verses that split that way."""
 
-    @property
+    @cached_property
     def raters(self) -> NDArray[np.float64]:
-        return self.counts.sum(axis=1)
+        return self.counts @ np.ones(self.counts.shape[1])
 
-    def where(self, rows: NDArray[np.bool_] | list[int]) -> "Splits":
+    def where(self, rows: NDArray[np.bool_]) -> "Splits":
         return Splits(self.counts[rows], self.verses[rows])
 
     def yes_or_no(self, yes: NDArray[np.bool_]) -> "Splits":
         """Merge the labels into two, with yes first."""
         return Splits(self.counts @ np.column_stack([yes, ~yes]), self.verses)
 
+    @cached_property
     def shared(self) -> "Splits":
-        """Keep the verses that have raters to agree or disagree."""
+        """The verses that have raters to agree or disagree."""
         return self.where(self.raters >= 2)
 
     def is_even(self) -> bool:
-        return len(np.unique(self.shared().raters)) <= 1
+        return len(np.unique(self.shared.raters)) <= 1
 
 
 def first_share(splits: Splits) -> Share | None:
@@ -60,25 +62,26 @@ def first_share(splits: Splits) -> Share | None:
     Verdicts on one verse lean the same way, so they are worth less than as many independent ones.
     The interval is Wilson's on the effective size that the spread between verses implies.
     """
-    verses, verdicts = splits.verses.sum(), splits.verses @ splits.raters
+    verses, verdicts = float(splits.verses.sum()), float(splits.verses @ splits.raters)
     if not verdicts:
         return None
-    yes = splits.verses @ splits.counts[:, 0]
+    yes = float(splits.verses @ splits.counts[:, 0])
     share = yes / verdicts
     size = verses
     if verses > 1 and 0 < share < 1:
-        misses = splits.verses @ (splits.counts[:, 0] - share * splits.raters) ** 2
+        misses = float(splits.verses @ (splits.counts[:, 0] - share * splits.raters) ** 2)
         variance = verses / (verses - 1) * misses / verdicts**2
-        size = np.clip(share * (1 - share) / variance, verses, verdicts) if variance else verdicts
+        size = min(max(verses, share * (1 - share) / variance), verdicts) if variance else verdicts
     return Share.of(yes, verdicts, size)
 
 
 def first_majority(splits: Splits) -> Share | None:
     """Give the share of verses where over half chose the first label: three or more of four."""
-    shared = splits.shared()
+    shared = splits.shared
     if not (verses := shared.verses.sum()):
         return None
-    return Share.of(shared.verses @ (2 * shared.counts[:, 0] > shared.raters), verses, verses)
+    passed = shared.where(2 * shared.counts[:, 0] > shared.raters)
+    return Share.of(passed.verses.sum(), verses, verses)
 
 
 def fleiss_kappa(splits: Splits) -> float | None:
@@ -96,7 +99,7 @@ def _agreement(splits: Splits, replacing: bool) -> float | None:
 
     On even panels, the two measures differ only in whether the draw replaces the first verdict.
     """
-    shared = splits.shared()
+    shared = splits.shared
     totals = shared.verses @ shared.counts
     if shared.verses.sum() < 2 or np.count_nonzero(totals) < 2:
         return None

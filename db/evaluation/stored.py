@@ -28,7 +28,10 @@ async def tallies(
         *(Tally.voice, Tally.language, Tally.scheme),
         *(Tally.verses, Tally.fire, Tally.sense, Tally.nonsense),
     )
-    return (await session.execute(query.where(*_only(Tally, guild_id, blind_only)))).all()
+    connection = await session.connection()
+    rows = await connection.execute(query.where(*_only(Tally, guild_id, blind_only)))
+    # Tens of thousands of `Row`s, kept alive, would set off full garbage collections.
+    return list(map(tuple, rows))
 
 
 async def verdicts(
