@@ -19,7 +19,9 @@ from rapback.engine.sound.english.language import english
 
 LOOKBACK = 15
 # eSpeak's vowel characters. A diphthong is two of them; schwa, written @, is left out.
-VOWELS = frozenset("aeiouAEIOUV03")
+VOWELS = frozenset("aeiouAEIOUV035L")
+# Raplyzer counts these pairs as one vowel.
+ALIKE = str.maketrans("EIO0", "eioo")
 
 
 def transcribe(text: str) -> list[str]:
@@ -27,8 +29,10 @@ def transcribe(text: str) -> list[str]:
     program = shutil.which("espeak") or shutil.which("espeak-ng")
     if not program:
         raise SystemExit("Install eSpeak first, for example with: apt-get install espeak")
+    # A repeated line, such as a chorus, counts once.
+    lines = dict.fromkeys(line for stanza in read_stanzas(text) for line in stanza)
     # A full stop after each line keeps eSpeak from running two lines into one word.
-    spoken = "".join(f"{line}.\n" for stanza in read_stanzas(text) for line in stanza)
+    spoken = "".join(f"{line}.\n" for line in lines)
     result = subprocess.run(
         [program, "-xq", "-ven-us"], input=spoken, capture_output=True, encoding="utf-8", check=True
     )
@@ -41,7 +45,7 @@ def published_density(text: str) -> float:
     vowels: list[str] = []
     ends: list[tuple[str, int]] = []
     for word in words:
-        if own := [letter for letter in word if letter in VOWELS]:
+        if own := [letter for letter in word.translate(ALIKE) if letter in VOWELS]:
             vowels += own
             ends.append((word, len(vowels)))
     longest = [

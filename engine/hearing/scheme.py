@@ -59,7 +59,10 @@ class Stanza:
         for line, end in enumerate(self._ends):
             self.groups.join(firsts.setdefault(end.rhyme, line), line)
             for earlier in range(max(0, line - EARSHOT), line):
-                near = self._near[earlier, line] = language.nearness(self._ends[earlier], end)
+                near = language.nearness(self._ends[earlier], end)
+                if HEARD_AS_RHYME <= near < 1 and _clash(bars[earlier], bars[line], language):
+                    near = 0
+                self._near[earlier, line] = near
                 if near == 1:
                     self.groups.join(earlier, line)
         self._exactness = sum(n for n in Counter(self.groups.all()).values() if n > 1) / len(bars)
@@ -129,6 +132,13 @@ class Stanza:
                     joined |= pair
             if not joined:
                 return
+
+
+def _clash(one: Bar, other: Bar, language: Language) -> bool:
+    """Say whether two full end words are unlike, which nothing before them can mend."""
+    if any(language.is_weak(bar.keys[bar.last]) for bar in (one, other)):
+        return False
+    return language.nearness(one.sounds[one.last], other.sounds[other.last]) < HEARD_AS_RHYME
 
 
 def _sharpened(nearness: float) -> float:

@@ -18,7 +18,9 @@ _UNSPOKEN = re.compile(
     # Emphasis, but not the stars inside a masked word.
     r"|(?<![\w*])[*_]++|(?<![*_])[*_]++(?!\w)"
 )
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufeff\u200b\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f\ufeff\u200b\u202a-\u202e\u2066-\u2069]"
+)
 # A slash command's option holds one line, so people mark the breaks.
 _TYPED_BREAK = re.compile(r" /{1,2} | \| |\\n")
 

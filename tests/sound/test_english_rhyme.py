@@ -40,7 +40,7 @@ def test_no_rhyme_for_writing(pair):
 @pytest.mark.parametrize(
     "pair",
     ["volunteered/cleared", "viewer/bluer", "fire/wire", "tomorrow/sorrow", "we're/near",
-     "prince/hints", "hero/zero", "style/dial", "roses/closes"],
+     "prince/hints", "hero/zero", "style/dial", "roses/closes", "palm/prom"],
 )  # fmt: skip
 def test_uneven_dictionary_entries_still_rhyme(pair):
     assert nearness(pair) == 1

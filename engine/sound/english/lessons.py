@@ -15,7 +15,7 @@ def sounding_like(typed: str) -> Phones:
     parts = find_words(typed.lower())[:_MOST_PARTS]
     spellings = [word.lower() for word in re.findall(r"\b[A-Z]{2,}\b", typed)]
     loud = [part.key in spellings for part in parts]
-    phones = []
+    phones: list[str] = []
     for part, is_loud in zip(parts, loud, strict=True):
         quiet = not is_loud if any(loud) else part.key in WEAK and len(parts) > 1
         said = pronounce(part.key)[0]

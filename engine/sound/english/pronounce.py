@@ -61,7 +61,9 @@ def is_unsayable(word: str) -> bool:
 @lru_cache(maxsize=20_000)
 def pronounce(key: str) -> tuple[Phones, ...]:
     """Give every way to say a word, in the dictionary's order; each has a vowel."""
-    found = _looked_up(key) or next(filter(None, _derivations(key)), None) or [_guessed(key)]
+    found = (
+        _looked_up(key) or next((way for way in _derivations(key) if way), []) or [_guessed(key)]
+    )
     return tuple(dict.fromkeys(found))
 
 

@@ -35,6 +35,7 @@ _REPAIRS = (
     (r"\bIY(\d) NG", r"IH\1 NG"),
     (r"\bER(\d) R", r"ER\1"),
     (r"\b(?:IH|EH|UH)0", "AH0"),
+    (r"\bAA(\d) L M\b", r"AA\1 M"),
     (r"\bN K", "NG K"),
     (r"\bN T S\b", "N S"),
     (r"\bM P T\b", "M T"),

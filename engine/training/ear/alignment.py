@@ -30,15 +30,15 @@ def align(entries: Sequence[Entry], rounds: int = 5) -> list[tuple[str, list[str
     chance[:, 0, :] = 1
     for _ in range(rounds):
         counts = np.full(chance.size, 1e-6)
-        for letters, phones in batches:
-            cells = _cells(letters, phones, len(bare) + 1)
+        for letters, numbers in batches:
+            cells = _cells(letters, numbers, len(bare) + 1)
             counts += np.bincount(cells.ravel(), _shares(chance.take(cells)).ravel(), chance.size)
         chance = counts.reshape(chance.shape)
         chance /= chance.sum((1, 2), keepdims=True)
 
     aligned = []
-    for batch, (letters, phones) in zip(shapes.values(), batches, strict=True):
-        ends = _best_ends(chance.take(_cells(letters, phones, len(bare) + 1))).tolist()
+    for batch, (letters, numbers) in zip(shapes.values(), batches, strict=True):
+        ends = _best_ends(chance.take(_cells(letters, numbers, len(bare) + 1))).tolist()
         for (word, said), cuts in zip(batch, ends, strict=True):
             aligned.append((word, [" ".join(said[a:b]) for a, b in zip([0, *cuts], cuts)]))  # noqa: B905
     return aligned

@@ -56,10 +56,9 @@ def _families(stanzas: Sequence[Row]) -> list[list[str]]:
 @cache
 def _bar(line: str) -> Bar | None:
     """Sound out only the end of a line, which is all that the scheme depends on."""
-    *others, last = english().words(line)[-4:] or [None]
-    if last is None:
+    if not (words := english().words(line)):
         return None
-    words = [*(word for word in others if word and is_known(word.key)), last]
+    words = [word for word in words[-4:-1] if is_known(word.key)] + words[-1:]
     keys = [word.key for word in words]
     sounds = [next(iter(ways.values())) for ways in english().ways(keys)]
     return Bar(line, words, keys, sounds, len(words) - 1)
