@@ -3,19 +3,23 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import cast
+from typing import Any, Self, cast
 
 import discord
 from discord import app_commands
 from discord.app_commands import Range
+from discord.ui import Button, DynamicItem, Item, View
 
+from rapback.bot.buttons import view_of
 from rapback.bot.commands.house_rules import house_rules, tidy
 from rapback.bot.commands.rap import LANGUAGES
+from rapback.bot.core import PATIENTLY
 from rapback.bot.feature import Feature, RefusedError
 from rapback.bot.guard import answering, rapback_of
 from rapback.bot.listing import listing
 from rapback.bot.reply import Reply, replying
 from rapback.bot.text import COLOUR, escape
+from rapback.db import standings
 from rapback.db.changes import Deleted
 from rapback.db.servers import Rules
 from rapback.engine.schemas.errors import BadRequestError
@@ -27,7 +31,7 @@ _MESSAGE_ID = re.compile(r"(?:^|[/-])([0-9]{15,19})[/>\s]*$")
 
 
 @asynccontextmanager
-async def as_admin(interaction: discord.Interaction) -> AsyncIterator[Reply]:
+async def _as_admin(interaction: discord.Interaction) -> AsyncIterator[Reply]:
     if not interaction.permissions.manage_guild:
         raise RefusedError("That needs the Manage Server permission.")
     async with replying(
@@ -39,16 +43,37 @@ async def as_admin(interaction: discord.Interaction) -> AsyncIterator[Reply]:
 @asynccontextmanager
 async def _editing(interaction: discord.Interaction) -> AsyncIterator[Rules]:
     """Give the rules to edit, then save them and show them as they stand."""
-    async with as_admin(interaction) as reply:
+    async with _as_admin(interaction) as reply:
         async with house_rules(rapback_of(interaction)).changing(reply.guild_id) as rules:
             yield rules
         embed, files = _summary(rules)
         await reply.show("Saved.", embed=embed, files=files)
 
 
+class ResetButton(DynamicItem[Button[View]], template="rapback:settings:reset"):
+    def __init__(self) -> None:
+        style = discord.ButtonStyle.danger
+        super().__init__(Button(custom_id="rapback:settings:reset", label="Reset it", style=style))
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction, item: Item[Any], match: re.Match[str]
+    ) -> Self:
+        return cls()
+
+    @answering
+    async def callback(self, interaction: discord.Interaction) -> None:
+        await interaction.response.edit_message(view=None)
+        async with _as_admin(interaction) as reply:
+            async with rapback_of(interaction).caught_up(PATIENTLY) as session:
+                await standings.reset(session, cast(int, reply.guild_id))
+            await reply.show("The leaderboard is empty again.")
+
+
 class Settings(Feature):
     help = ("`/settings` lets admins choose my channels and language, and block words or people.",)
     help_order = 80
+    dynamic_items = (ResetButton,)
     settings = app_commands.Group(
         name="settings",
         description="Set me up for this server",
@@ -61,7 +86,7 @@ class Settings(Feature):
     @answering
     async def show(self, interaction: discord.Interaction) -> None:
         """See this server's settings."""
-        async with as_admin(interaction) as reply:
+        async with _as_admin(interaction) as reply:
             embed, files = _summary(house_rules(self.rapback).of(reply.guild_id))
             await reply.show(embed=embed, files=files)
 
@@ -167,7 +192,7 @@ class Settings(Feature):
         found = _MESSAGE_ID.search(link.strip())
         if not found or int(found[1]).bit_length() > 63:
             raise BadRequestError("Give the verse's link: open its menu, and Copy Message Link.")
-        async with as_admin(interaction) as reply:
+        async with _as_admin(interaction) as reply:
             if not (stored := await self.rapback.stored_verse(int(found[1]), reply.guild_id)):
                 raise BadRequestError(
                     "I keep no such verse for this server. If its message is up, just delete it."
@@ -182,6 +207,14 @@ class Settings(Feature):
                 await reply.show("I erased the verse, but can't reach its message. Delete that.")
                 return
             await reply.show("Removed.")
+
+    @settings.command(name="reset-leaderboard")
+    @answering
+    async def reset_leaderboard(self, interaction: discord.Interaction) -> None:
+        """Start this server's leaderboard afresh."""
+        async with _as_admin(interaction) as reply:
+            question = "Erase everyone's rating and record in this server? This can't be undone."
+            await reply.show(question, view=view_of([ResetButton()]))
 
 
 def _blocks(words: str | None, user: discord.User | None) -> tuple[set[str], set[int]]:

@@ -5,8 +5,9 @@ import discord
 import pytest
 
 from rapback.bot.commands.house_rules import SECONDS_BETWEEN_LOOKS, house_rules
-from rapback.db import privacy, servers
+from rapback.db import privacy, servers, standings
 from rapback.db.database import Database, DatabaseDownError
+from rapback.db.tables.battles import Standing
 from rapback.db.tables.servers import BlockedUser, ServerSettings
 from rapback.db.tables.verses import StoredVerse
 
@@ -33,7 +34,11 @@ async def test_channels_with_their_threads_and_categories(live_club, admin, run)
     lobby = club.guild.create_text_channel("lobby")
     await run(admin, "settings channels add", lobby, channel=club.channel)
     assert await hears(run, alice)
-    assert await hears(run, alice, club.channel.create_thread("aside"))
+    await club.env.bot.get_channel(club.channel.id).create_thread(
+        name="aside", type=discord.ChannelType.public_thread
+    )
+    await club.env.settle()
+    assert await hears(run, alice, club.channel.threads[0])
     assert not await hears(run, alice, stage)
     refusal = await run(alice, "rap", lobby)
     assert refusal.ephemeral
@@ -167,3 +172,13 @@ async def test_a_verse_is_removed_only_by_its_own_server(club, admin, run, form)
     assert (await run(admin, "settings remove-verse", link=link)).content == "Removed."
     assert verse.id not in [message.id for message in club.channel.history()]
     assert [(v.withdrawn, v.request) for v in await club.rows(StoredVerse)] == [(True, {})]
+
+
+async def test_the_leaderboard_is_reset_once_confirmed_and_only_here(club, admin, run):
+    async with club.rapback.database.session() as session:
+        for guild_id in (club.guild.id, 7):
+            await standings.record(session, guild_id, (club.alice.id, club.bob.id), 1, unranked=0)
+    question = await run(admin, "settings reset-leaderboard")
+    assert len(await club.rows(Standing)) == 4
+    await admin.click(question, label="Reset it")
+    assert [standing.guild_id for standing in await club.rows(Standing)] == [7, 7]
