@@ -1,0 +1,1 @@
+"""Matches and tournaments in Discord. Their commands are in `commands`."""
