@@ -1,6 +1,7 @@
 """The `rapback` command."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -24,6 +25,8 @@ def create_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         create_app()(prog_name="rapback")
     except Exception as error:

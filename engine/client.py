@@ -26,7 +26,8 @@ class EngineClient:
             headers={"Authorization": f"Bearer {token}"} if token else None,
             timeout=aiohttp.ClientTimeout(total=timeout, sock_connect=10),
             # The engine's queue is the limit: a second one here would hide a user's place in it.
-            connector=aiohttp.TCPConnector(limit=0),
+            # A kept connection may be to an engine that has since been restarted.
+            connector=aiohttp.TCPConnector(limit=0, force_close=True),
             read_bufsize=_LONGEST_EVENT,
         )
 

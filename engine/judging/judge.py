@@ -49,7 +49,7 @@ def _score(
     language = get_language(code).taught(request.pronunciations)
     if not (bars := read_bars(lines, language)):
         return _card(dict.fromkeys(WORTH, Earned(0, [])), ["There are no words to judge."], code)
-    said = [[word.key for line in verse for word in language.words(line)] for verse in earlier]
+    said = [[[word.key for word in language.words(line)] for line in verse] for verse in earlier]
     credits = credit_lines(bars, said, language)
     verse = Performance(language, bars, [credit.share for credit in credits])
     earned: dict[Criterion, Earned] = {

@@ -8,12 +8,15 @@ from rapback.engine.judging.judge_sense import sense_of
 from rapback.engine.judging.judge_words import is_telling, is_word, telling_stems
 from rapback.engine.sound.language import Language, Sound
 
+Lines = Sequence[Sequence[str]]
+"""A verse, as the words of each line."""
+
 _RUN = 3
 """So many words in a row, heard before, are a quotation."""
 _LISTED = 10
 """How many of a line's words are compared, which bounds the cost of a long one."""
 _ALIKE = 0.9
-_SENSE = {"en": (-5.0, -1.0), "hi": (-3.5, 0.0)}
+_SENSE = {"en": (-8.0, -2.0), "hi": (-5.0, 0.0)}
 """The log odds at which a line has no credit, and all of it."""
 
 
@@ -37,21 +40,21 @@ def syllables(bar: Bar) -> int:
     return sum(len(sound.stress) for sound in bar.sounds)
 
 
-def credit_lines(
-    bars: Sequence[Bar], earlier: Sequence[Sequence[str]], language: Language
-) -> list[Credit]:
-    """Weigh a verse's lines. `earlier` holds the words of each verse before it in the match."""
-    runs = {run for verse in earlier for run in _runs(verse)}
-    heard = [telling_stems(verse, language) for verse in earlier]
+def credit_lines(bars: Sequence[Bar], earlier: Sequence[Lines], language: Language) -> list[Credit]:
+    """Weigh a verse's lines. `earlier` holds the verses before it in the match."""
+    said = [[key for line in verse for key in line] for verse in earlier]
+    runs = {run for verse in said for run in _runs(verse)}
+    heard = [telling_stems(verse, language) for verse in said]
     own: list[str] = []
     heard.append(own_stems := set[str]())
     credits = []
     senses, unlisted = _sense(bars, language), _unlisted(bars, language)
+    own_work = _unreworded(bars, earlier, language)
     for at, bar in enumerate(bars):
         keys, stems = bar.keys, telling_stems(bar.keys, language)
         checks = {
             "isn't made of words": ramp(_mean(is_word(k, language) for k in keys), 0.4, 0.75),
-            "repeats what was said": min(_unquoted(keys, runs), _new(stems, heard)),
+            "repeats what was said": min(_unquoted(keys, runs), _new(stems, heard), own_work[at]),
             "says the same words over": ramp(len(set(keys)) / len(keys), 0.4, 0.7),
             "is a list of rhymes": unlisted[at],
             "is too short": min(ramp(syllables(bar), 1, 6), ramp(len(keys), 1, 4)),
@@ -96,6 +99,20 @@ def _new(stems: set[str], verses: Sequence[set[str]]) -> float:
     if len(stems) < 2:
         return 1.0
     return ramp(max(len(stems & verse) for verse in verses) / len(stems), 0.95, 0.6)
+
+
+def _unreworded(bars: Sequence[Bar], earlier: Sequence[Lines], language: Language) -> list[float]:
+    """Catch a copy with some words swapped, which gives itself away by keeping the rhymes."""
+    shares = [1.0] * len(bars)
+    for verse in earlier:
+        by_end = {line[-1]: set(line) for line in verse if line and is_telling(line[-1], language)}
+        if len(by_end.keys() & {bar.keys[-1] for bar in bars}) < 2:
+            continue
+        for at, bar in enumerate(bars):
+            words = set(bar.keys)
+            alike = len(words & by_end.get(bar.keys[-1], set())) / len(words)
+            shares[at] = min(shares[at], ramp(alike, 0.65, 0.25))
+    return shares
 
 
 def _unlisted(bars: Sequence[Bar], language: Language) -> list[float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from math import inf, log
 
 from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
+from rapback.engine.writing.assonance import echo
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.goals import Goal, Heard
 from rapback.engine.writing.lexicon import Lexicon, Mask
@@ -31,9 +32,11 @@ class Echoes:
     lines: Sequence[Heard]
     words: Counter[str] = field(init=False)
     runs: set[tuple[str, ...]] = field(init=False)
+    recent: tuple[str, ...] = field(init=False)
 
     def __post_init__(self) -> None:
         self.words = Counter(key for line in self.lines[-6:] for key in line.keys)
+        self.recent = tuple(key for line in self.lines[-3:] for key in line.keys)
         self.runs = {
             line.keys[start : start + size]
             for size, lines in ((2, self.lines[-6:]), (3, self.lines))
@@ -53,6 +56,8 @@ class Bar:
     """Syllables, up to and with the rhyme word."""
     echoes: Echoes
     rivals: Sequence[Sound]
+    assonance: float
+    """Nats given for each vowel that a word echoes."""
     announced: int | None = None
     """The rhyme word, if it was chosen first."""
 
@@ -87,7 +92,7 @@ class Bar:
         return bool(self._ends[word]) and self.shortest <= count <= self.longest
 
     def cost(self, before: tuple[str, ...], word: int, count: int) -> float:
-        """Charge for a word that repeats the verse or fights the beat."""
+        """Charge for a word that repeats the verse or fights the beat; pay for an echo."""
         entry, echoes = self.lexicon.entries[word], self.echoes
         key, weak = entry.key, self.form.language.is_weak(entry.key)
         if (*before[-2:], key) in echoes.runs and len(before) > 1:
@@ -103,6 +108,8 @@ class Bar:
                 cost += _ARTICLE_ON_BEAT if key in ("the", "a", "an") else _WEAK_ON_BEAT
             elif slot == "0" and not weak:
                 cost += _STRONG_OFF_BEAT
+        if self.assonance:
+            cost -= self.assonance * echo((*echoes.recent, *before), key)
         return cost
 
     def end_cost(self, word: int) -> float:

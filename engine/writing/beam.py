@@ -13,8 +13,10 @@ from rapback.engine.writing.lexicon import Ids, Lexicon
 
 _BRANCHES = 5
 """How many next tokens each hypothesis offers."""
-_WINDOW = 9.0
+_WINDOW = 8.0
 """Hypotheses this many nats behind the best are dropped, which makes steps cheaper."""
+_PER_WORD = 1.5
+"""Given back for each word when lines of different lengths are compared."""
 
 
 class Hypothesis(NamedTuple):
@@ -30,6 +32,10 @@ class Hypothesis(NamedTuple):
     """The tokens of the word under way, which may be whole already."""
     cost: float = 0.0
     """The part of the score that the rules took away."""
+
+    @property
+    def merit(self) -> float:
+        return self.score + _PER_WORD * (len(self.words) + bool(self.spelling))
 
 
 class Beam:
@@ -57,6 +63,8 @@ class Beam:
         while True:
             self._on_step()
             offers = [offer for one in beam for offer in self._offers(one, noise, finished)]
+            floor = max((line.merit for line in finished), default=-inf) - _WINDOW
+            offers = [offer for offer in offers if offer[0].merit > floor]
             if not (chosen := self._choose(offers, width, share)):
                 return finished
             self._decoder.keep([*held, *(offer.node for offer, _ in chosen)])

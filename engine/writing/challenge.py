@@ -3,15 +3,11 @@
 import re
 import unicodedata
 
-_NOISE = re.compile(
-    r"https?://\S+|www\.\S+"  # links
-    r"|<(?:@[!&]?|#|t:|/)[^<>]{1,80}>|<a?:\w+:\d+>|(?<!\w)@[\w.]+"  # mentions, times, custom emoji
-    r"|:[a-z_][\w+-]*:|(?<!\S)[:;][-']?[()DPp3/]+(?!\S)|(?<!\S)<3"  # shortcodes, faces
-    r"|^\s*(?:>+|-#|#+|[-*]|\d{1,2}\.)\s|```\w*$",  # quotes, headings, lists, fences
-    re.MULTILINE,
-)
-_MASKED_LINK = re.compile(r"\[([^\[\]]{1,200})\]\(<?https?://[^()\s]{1,500}\)")
-_MARKS = str.maketrans({"’": "'", "‘": "'", "_": " "} | dict.fromkeys('*~|`"“”[]\\'))
+from rapback.engine.hearing.text import read_stanzas
+
+_CHATTER = re.compile(r"(?<!\S)(?:www\.\S+|@[\w.]+|[:;][-']?[()DPp3/]+(?!\S)|<3)")
+# Brackets would read as an announced ending.
+_MARKS = str.maketrans({"’": "'", "‘": "'"} | dict.fromkeys('"“”[]\ufe0f'))
 _LAUGHTER = re.compile(
     r"l+o+l+(?:ol)*z?|lmf?a+o+|rofl|a?(?:h+[ae]+){2,}h*|xd+|kek|jk|smh|tbh|ngl|fr(?:fr)?|imo|btw|istg"
 )
@@ -32,11 +28,12 @@ def spoken_lines(message: str) -> list[str]:
     >>> spoken_lines("<@1> your bars are **trash** lol 😂")
     ['your bars are trash']
     """
-    text = _NOISE.sub(" ", _MASKED_LINK.sub(r"\1", message)).translate(_MARKS)
+    # A message that looks like a heading is still what was said.
+    stanzas = read_stanzas(message) or read_stanzas(re.sub(r"[\[\]#]", "", message))
     lines = []
-    for row in re.split(r"\n| / ", unicodedata.normalize("NFKC", text)):
-        kept = (" " if _is_picture(c) or c.isspace() else c for c in row if c != "\ufe0f")
-        words = "".join(c for c in kept if not is_invisible(c)).split()
+    for row in (row for stanza in stanzas for row in stanza):
+        text = _CHATTER.sub(" ", unicodedata.normalize("NFKC", row)).translate(_MARKS)
+        words = "".join(" " if _is_picture(c) else c for c in text if not is_invisible(c)).split()
         while words and _is_filler(words[-1]):
             words.pop()
         if words:

@@ -22,7 +22,7 @@ VoiceFor = Callable[[str | None, LanguageCode | None, LanguageCode], Voice]
 """Takes the voice and the language that were asked for, and the language to fall back on."""
 
 _SEED_LENGTHS = (4, MAX_SYLLABLES)
-_REPLY_LENGTHS = (7, 15)
+_REPLY_LENGTHS = (8, 15)
 _REMEMBERED_LINES = 80
 _DEFLECTION = "keeping my rhymes clean"
 

@@ -27,15 +27,12 @@ class Draft:
 class Reading:
     """A line as the model read it cold, with no ending announced."""
 
+    lines: Sequence[str]
+    """The verse so far, this line last."""
     nodes: Sequence[Node]
     """A node a token, the line break last."""
     ending: int
     """How many of those tokens are the rhyme word and what follows it."""
-    before: Node
-    closes: bool
-    """Whether the line answers a rhyme."""
-    last: bool
-    """Whether the model takes it for the verse's last line."""
 
 
 class Taste(Protocol):

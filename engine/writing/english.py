@@ -15,13 +15,14 @@ from rapback.engine.settings import LARGE_MODEL, SMALL_MODEL, EngineSettings
 from rapback.engine.sound.english.language import english
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.copies import TrainingLines
+from rapback.engine.writing.craft import Breadth, Craft
 from rapback.engine.writing.english_header import MOODS, STYLES, english_header
 from rapback.engine.writing.lexicon import Lexicon
-from rapback.engine.writing.search import Breadth, Craft
 from rapback.engine.writing.search_voice import Kit, SearchVoice
 
 ENGLISH = CHECKPOINTS / "english"
 ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
+_ASSONANCE = {None: 0.2, "rap": 0.2, "dense": 0.8}
 BREADTHS: dict[Effort, Breadth] = {
     "fast": Breadth(width=10, endings=4, shortlist=6, drafts=3),
     "normal": Breadth(width=24, endings=8, shortlist=12, drafts=5),
@@ -69,6 +70,7 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
             english_header,
             is_copy=TrainingLines(ENGLISH / "lines.safetensors").__contains__,
             announces=tuning is not None,
+            assonance=_ASSONANCE,
         )
         return Kit(name, model, lexicon, craft, BREADTHS, own_words)
 

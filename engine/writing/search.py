@@ -1,9 +1,10 @@
 """Writing a verse line by line: choose endings, write towards them, keep the best drafts."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from math import ceil
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from rapback.engine.sound.language import Sound
 from rapback.engine.writing.bar import COMMA, Bar, Echoes
 from rapback.engine.writing.beam import Beam, Hypothesis
 from rapback.engine.writing.brief import Brief
-from rapback.engine.writing.draft import Draft, Likelihood, Reading, Taste
+from rapback.engine.writing.craft import Breadth, Craft
+from rapback.engine.writing.draft import Draft, Reading
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.goals import Goal, Goals, Heard, hear
 from rapback.engine.writing.lexicon import Lexicon, Mask
@@ -24,39 +26,6 @@ from rapback.engine.writing.verifier import syllables
 T = TypeVar("T")
 _BLOCK = 4
 """Lines are written in blocks of the size that models were trained on."""
-
-
-class Breadth(NamedTuple):
-    width: int
-    """Hypotheses in a step."""
-    endings: int
-    """Announced endings that are written towards."""
-    shortlist: int
-    """Finished lines that are read again and scored."""
-    drafts: int
-    """Drafts that go on to the next line."""
-
-
-@dataclass(frozen=True)
-class Craft:
-    """How a voice writes."""
-
-    header: Callable[[Brief, str, int, str], str]
-    """Takes the brief, the scheme, the syllables in a line and the meter's pattern."""
-    taste: Taste = field(default_factory=Likelihood)
-    is_copy: Callable[[Sequence[str]], bool] = lambda keys: False
-    """Whether a line, as keys, is in the training text."""
-    announces: bool = True
-    """Whether the model was trained on announced endings."""
-    length: int = 10
-    """Syllables in a natural line."""
-    first_noise: float = 0.9
-    noise: float = 0.25
-    promise_weight: float = 0.5
-    """Reward for opening a rhyme that has many natural answers."""
-    nearness_weight: float = 6.0
-    depth_weight: float = 0.7
-    """Reward for each syllable, past the first, whose vowel a rhyme word shares with its partner."""
 
 
 class Search:
@@ -126,7 +95,8 @@ class Search:
         held = [draft.node for draft in drafts]
         self._decoder.keep(held)
         bars = {bar: draft for draft in drafts for bar in self._bars(draft)}
-        if craft.announces and next(iter(bars)).goal.partner:
+        closes = next(iter(bars)).goal.partner is not None
+        if craft.announces and closes:
             starts, bars = self._announce(bars)
         else:
             starts = [Hypothesis(bar, draft.node, draft.score) for bar, draft in bars.items()]
@@ -135,12 +105,14 @@ class Search:
         # The first choice decides the verse, so that is where two seeds must part.
         first = all(at in self._form.given for at in range(self._at))
         noise = craft.first_noise if first else craft.noise
-        lines = self._beam.lines(starts, breadth.width, noise, held)
+        # Lines go wrong mostly where they close a rhyme, so that is where width is spent.
+        share = 1.0 if closes else 0.5 if first else 0.7
+        lines = self._beam.lines(starts, ceil(share * breadth.width), noise, held)
         lines = [line for line in lines if not craft.is_copy(self._heard(line).keys)]
         lines.sort(key=lambda line: -self._prospect(line))
-        shortlist = _varied(lines, breadth.shortlist, lambda line: line.words[-1], 3)
+        shortlist = _varied(lines, ceil(share * breadth.shortlist), lambda line: line.words[-1], 2)
         self._decoder.keep(held)
-        scored = self._score(shortlist, bars, last) if shortlist else []
+        scored = self._score(shortlist, bars) if shortlist else []
         scored.sort(key=lambda draft: -draft.score)
         most = len(scored) if last else breadth.drafts
         return _varied(scored, most, lambda draft: draft.lines[self._at].keys[-1], 2)
@@ -154,11 +126,12 @@ class Search:
             counts = [syllables(draft.lines[line].sounds) for line in written]
             shortest, longest = max(counts) - 2, min(counts) + 2
         echoes = Echoes([*self._said, *draft.lines.values()])
+        assonance = self._craft.assonance.get(self._brief.style, 0.0)
         rivals = self._goals.rivals(at, draft.lines)
         for goal in self._goals.at(at, draft.lines):
             refrain = int(self._lexicon.syllables[list(goal.refrain)].sum())
             span = shortest - refrain, longest - refrain
-            yield Bar(form, self._lexicon, self._allowed, goal, *span, echoes, rivals)
+            yield Bar(form, self._lexicon, self._allowed, goal, *span, echoes, rivals, assonance)
 
     def _announce(self, bars: dict[Bar, Draft]) -> tuple[list[Hypothesis], dict[Bar, Draft]]:
         """Let the model choose rhyme words before their lines."""
@@ -199,20 +172,18 @@ class Search:
     def _prospect(self, line: Hypothesis) -> float:
         """Rank finished lines before they are read again."""
         reward = self._reward(line.bar.goal, line.words[-1]) if line.bar.announced is None else 0
-        return line.score + reward + 1.5 * len(line.words)
+        return line.merit + reward
 
-    def _score(self, lines: list[Hypothesis], bars: dict[Bar, Draft], last: bool) -> list[Draft]:
-        """Read lines cold: told its ending, a model accepts any word; untold, only a natural one."""
+    def _score(self, lines: list[Hypothesis], bars: dict[Bar, Draft]) -> list[Draft]:
+        """Read lines cold, since a model that was told the ending accepts any word."""
         lexicon, taste = self._lexicon, self._craft.taste
         branches = [(bars[line.bar].node, self._line_tokens(line)) for line in lines]
         grown = self._decoder.feed(branches, taste.taps)
         readings = [
             Reading(
+                [*bars[line.bar].text[: self._at], self._heard(line).text],
                 nodes,
                 len(lexicon.tokens_of([line.words[-1], *line.bar.goal.refrain])) + 1,
-                bars[line.bar].node,
-                line.bar.goal.partner is not None,
-                last,
             )
             for line, nodes in zip(lines, grown, strict=True)
         ]

@@ -9,10 +9,11 @@ from rapback.engine.model.transformer import Transformer
 from rapback.engine.schemas.errors import ImpossibleError
 from rapback.engine.schemas.verses import Effort, VoiceInfo
 from rapback.engine.writing.brief import Brief
+from rapback.engine.writing.craft import Breadth, Craft
 from rapback.engine.writing.draft import Draft
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.lexicon import Lexicon, Mask
-from rapback.engine.writing.search import Breadth, Craft, Search
+from rapback.engine.writing.search import Search
 from rapback.engine.writing.verifier import verify
 from rapback.engine.writing.voice import Voice, Written
 
@@ -38,18 +39,18 @@ class Kit:
 class SearchVoice(Voice):
     def __init__(self, info: VoiceInfo, kit: Callable[[Effort], Kit]) -> None:
         """`kit` is called for every verse, so it caches what it loads."""
-        self.info, self._kit = info, kit
+        self.info, self.kit = info, kit
 
     def warm(self) -> None:
         for effort in get_args(Effort):
-            self._kit(effort)
+            self.kit(effort)
 
     def write(self, form: Form, brief: Brief) -> Written:
         for draft in self.drafts(form, brief):
             own = [line for at, line in enumerate(draft.text) if at not in form.given]
             faults = verify(form, draft.text, draft.near | form.near).faults
             if not faults and manners.is_fit(own, brief.blocked_words):
-                model = self._kit(brief.effort).model_name
+                model = self.kit(brief.effort).model_name
                 return Written(draft.text, self.info.name, model, draft.near)
         raise ImpossibleError(
             "I couldn't find a verse in that form that I can post. "
@@ -58,7 +59,7 @@ class SearchVoice(Voice):
 
     def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
         """Give unchecked drafts, best first, searching again when they run out."""
-        kit = self._kit(brief.effort)
+        kit = self.kit(brief.effort)
         lexicon = kit.lexicon.with_words(kit.own_words(brief))
         allowed = _allowed(lexicon, form, brief)
         breadth = _narrowed(kit.breadths[brief.effort], form.size)

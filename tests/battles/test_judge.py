@@ -61,6 +61,23 @@ async def test_the_scorecard_points_at_the_words(engine_url):
     assert "answer" in judgement.reason
 
 
+def test_a_reworded_copy_loses_to_a_plain_couplet():
+    copy = "I got here today with a scheme to win\nSo move to the back and watch me begin"
+    assert judged(GOOD[0], copy).second.total < judged(GOOD[0], PLAIN).second.total / 2
+
+
+@pytest.mark.parametrize(
+    "couplet",
+    [
+        "I like pizza and I like cheese\nCan I have another slice please",
+        "Lyrical assassin, razor sharp tongue\nFire in my belly, smoke in my lung",
+        "ur rhymes r so bad they put me to sleep\nmy grandma raps harder and she counts sheep",
+    ],
+)
+def test_an_honest_couplet_in_any_style_keeps_most_of_its_sense(couplet):
+    assert marks(judged("", couplet).second)["sense"].points >= 13
+
+
 def test_neither_seat_has_an_edge():
     one, other = judged(PLAIN, GOOD[2]), judged(GOOD[2], PLAIN)
     assert (one.first, one.second) == (other.second, other.first)

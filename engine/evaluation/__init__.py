@@ -1,0 +1,1 @@
+"""Measuring voices: samples, a blind sheet for judges, and its scores."""
