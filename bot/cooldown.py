@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from rapback.bot.feature import RefusedError
@@ -14,26 +14,26 @@ class Cooldown:
     def __init__(self, requests: int, seconds: float) -> None:
         self._requests = requests
         self._seconds = seconds
-        self._waiting: set[int] = set()
+        self._waiting: set[Hashable] = set()
         # In order of last use, so that the idle are dropped from the front.
-        self._starts: dict[int, list[float]] = {}
+        self._starts: dict[Hashable, list[float]] = {}
 
     @contextmanager
-    def turn(self, user_id: int) -> Iterator[None]:
+    def turn(self, person: Hashable) -> Iterator[None]:
         moment = time.monotonic()
         expired = moment - self._seconds
         while self._starts and self._starts[oldest := next(iter(self._starts))][-1] <= expired:
             del self._starts[oldest]
-        if user_id in self._waiting:
+        if person in self._waiting:
             raise RefusedError("I'm still on your last one. Ask again when it lands.")
-        starts = [start for start in self._starts.get(user_id, []) if start > expired]
+        starts = [start for start in self._starts.get(person, []) if start > expired]
         if len(starts) >= self._requests:
             wait = math.ceil(starts[0] - expired)
             raise RefusedError(f"Let someone else have the mic: try again in {wait} s.")
-        self._starts.pop(user_id, None)
-        self._starts[user_id] = [*starts, moment]
-        self._waiting.add(user_id)
+        self._starts.pop(person, None)
+        self._starts[person] = [*starts, moment]
+        self._waiting.add(person)
         try:
             yield
         finally:
-            self._waiting.discard(user_id)
+            self._waiting.discard(person)

@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from rapback.bot.buttons import FeatureButton, RatingButton
 from rapback.bot.cooldown import Cooldown
-from rapback.bot.feature import Feature, VerseButton
+from rapback.bot.feature import Feature, VerseButton, offers
 from rapback.bot.own_engine import OwnEngine
 from rapback.bot.settings import BotSettings
 from rapback.db import verses
@@ -35,6 +35,7 @@ PROMPTLY = 2
 PATIENTLY = 60
 """The same, once the answer is deferred."""
 _VOICES_STAY_FRESH = 60
+_SECONDS_BETWEEN_REFUSALS = 600
 
 
 async def setup(bot: commands.Bot) -> None:
@@ -67,6 +68,7 @@ class Rapback(commands.Cog, name="rapback"):
         self.bot = bot
         self.settings = settings
         self.cooldown = Cooldown(settings.cooldown_verses, settings.cooldown_seconds)
+        self.public_refusals = Cooldown(1, _SECONDS_BETWEEN_REFUSALS)
         self.features: list[Feature] = []
         self.renamed: dict[str, str] = {}
         """Commands whose names the host had taken."""
@@ -133,7 +135,8 @@ class Rapback(commands.Cog, name="rapback"):
     def serves(self, guild_id: int | None) -> bool:
         """Say whether a server is on one of this process's shards. DMs are on the first."""
         shard = ((guild_id or 0) >> 22) % (self.bot.shard_count or 1)
-        return shard in (getattr(self.bot, "shard_ids", None) or [self.bot.shard_id or shard])
+        shards = getattr(self.bot, "shard_ids", None)
+        return shard in shards if shards else self.bot.shard_id in (None, shard)
 
     def hears_reactions(self, guild_id: int | None) -> bool:
         if guild_id is None:
@@ -148,6 +151,10 @@ class Rapback(commands.Cog, name="rapback"):
         # A voice, a seed line or a challenge tells the language better than a default does.
         if not isinstance(request, VerseRequest) or request.voice or request.line:
             fields.pop("language", None)
+        elif request.mood or request.style or request.era:
+            able = [voice.language for voice in await self.voices() if offers(voice, request)]
+            if able and fields.get("language", "en") not in able:
+                fields["language"] = able[0]
         fields["tenant"] = str(guild_id or "direct")
         return request.model_copy(
             update={name: value for name, value in fields.items() if not getattr(request, name)}
@@ -166,10 +173,7 @@ class Rapback(commands.Cog, name="rapback"):
             return await self.engine.ask(endpoint, request, on_progress)
         except UnavailableError:
             if self.own_engine and not await self.engine.healthy():
-                raise UnavailableError(
-                    "My engine is starting up, which takes a few minutes the first time. "
-                    "Try again shortly."
-                ) from None
+                raise UnavailableError(self.own_engine.excuse()) from None
             raise
 
     async def screen(self, guild_id: int | None, text: str) -> Screening:

@@ -11,7 +11,7 @@ from discord.ext import commands
 from rapback.db.tables.verses import StoredVerse
 from rapback.engine.schemas.base import Endpoint
 from rapback.engine.schemas.errors import RapbackError
-from rapback.engine.schemas.verses import Verse, VerseRequest
+from rapback.engine.schemas.verses import Verse, VerseRequest, VoiceInfo
 
 if TYPE_CHECKING:
     from rapback.bot.core import Rapback
@@ -21,6 +21,12 @@ Source = discord.Interaction | discord.Message
 
 # Given with every message, because the client may be someone else's, with looser defaults.
 NO_PINGS = discord.AllowedMentions.none()
+
+
+def offers(voice: VoiceInfo, request: VerseRequest) -> bool:
+    """Say whether a voice has the mood, style and era that a request names."""
+    wishes = (request.mood, voice.moods), (request.style, voice.styles), (request.era, voice.eras)
+    return all(wish.lower() in choices for wish, choices in wishes if wish)
 
 
 class RefusedError(RapbackError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, cast
 import discord
 from pydantic import ValidationError
 
-from rapback.bot.feature import NO_PINGS, Asker, Feature, Source
+from rapback.bot.feature import NO_PINGS, Asker, Feature, RefusedError, Source
 from rapback.bot.text import escape
 from rapback.engine.schemas.errors import RapbackError, explain
 
@@ -61,11 +61,25 @@ def guarded(handler: _Handler[_P]) -> _Handler[_P]:
         else:
             rapback = cast(Feature, args[0]).rapback
         asker = Asker.of(source)
-        for feature in rapback.features:
-            await feature.check(asker)
+        try:
+            for feature in rapback.features:
+                await feature.check(asker)
+        except RefusedError:
+            # A message can only be answered in public, where repeating it would be spam.
+            if isinstance(source, discord.Message) and _was_refused_lately(rapback, asker):
+                return
+            raise
         await handler(*args, **kwargs)
 
     return answering(checked)
+
+
+def _was_refused_lately(rapback: "Rapback", asker: Asker) -> bool:
+    try:
+        with rapback.public_refusals.turn((asker.guild_id, asker.user.id)):
+            return False
+    except RefusedError:
+        return True
 
 
 def sentence(error: Exception) -> str:

@@ -47,6 +47,14 @@ class OwnEngine:
             )
             log.info("Started the engine as process %d.", self.process.pid)
 
+    def excuse(self) -> str:
+        """Tell a user why the engine doesn't answer."""
+        if self._pause > 1:
+            return "My engine keeps stopping. Ask the bot's host to look at its log."
+        return (
+            "My engine is starting up, which takes a few minutes the first time. Try again shortly."
+        )
+
     async def stop(self) -> None:
         if process := self.process:
             process.terminate()

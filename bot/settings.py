@@ -23,6 +23,13 @@ class BotSettings(DatabaseSettings):
     shard_count: int | None = Field(default=None, ge=1)
     shard_ids: Annotated[list[int] | None, NoDecode] = None
 
+    @field_validator("engine_url")
+    @classmethod
+    def _web_address(cls, typed: str | None) -> str | None:
+        if typed and not typed.lower().startswith(("http://", "https://")):
+            raise ValueError("RAPBACK_ENGINE_URL must start with http:// or https://.")
+        return typed
+
     @field_validator("shard_ids", mode="before")
     @classmethod
     def _listed(cls, typed: object) -> object:

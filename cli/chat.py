@@ -65,6 +65,12 @@ def parse_rap(typed: str) -> VerseRequest:
     return VerseRequest.model_validate(fields)
 
 
+def asks_for_a_verse(said: str) -> bool:
+    """Tell a /rap that was typed without its slash from a challenge."""
+    scheme = _ABOUT.split(said, maxsplit=1)[0].strip()
+    return not scheme or _is_plainly_a_scheme(scheme) or said.lower().startswith("about:")
+
+
 def _is_scheme(typed: str) -> bool:
     try:
         parse_scheme(typed)
@@ -102,8 +108,8 @@ class Chat:
             print(HELP)
         elif command is not None:
             raise BadRequestError("I don't know that command. /help lists them.")
-        elif re.match(r"(rap )?about\b.", said, re.IGNORECASE) or _is_plainly_a_scheme(said):
-            self._write(VERSES, parse_rap(re.sub("(?i)^rap ", "", said)))
+        elif asks_for_a_verse(order := re.sub("(?i)^rap ", "", said)):
+            self._write(VERSES, parse_rap(order))
         else:
             verse = self._write(REPLIES, ReplyRequest(text=said, rounds=self._rounds))
             self._rounds = [*self._rounds, Round(text=said, reply=verse.text)][-MAX_ROUNDS:]

@@ -73,6 +73,8 @@ def _verse_row(posted: Posted) -> dict[str, Any]:
         "created_at": posted.at,
         "active_at": posted.at,
         **posted.model_dump(exclude={"type", "verse_id", "verse", "at"}),
+        # The engine takes a style in any case, and taste must count it as one.
+        "style": posted.style.lower(),
         **posted.verse.model_dump(include={"voice", "model", "seed", "language", "scheme"}),
     }
 

@@ -1,7 +1,7 @@
 """Finding stored verses."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, false, select
@@ -35,8 +35,20 @@ async def top(session: AsyncSession, guild_id: int, limit: int) -> Sequence[Stor
     return best.all()
 
 
-async def active_since(session: AsyncSession, moment: datetime) -> list[Address]:
-    return await _addresses(session, StoredVerse.active_at >= moment)
+async def recent(session: AsyncSession, span: timedelta) -> list[Address]:
+    """Count back from the last activity, not from now: the downtime may be longer than `span`."""
+    last = await session.scalar(
+        select(StoredVerse.active_at)
+        .where(StoredVerse.channel_id.is_not(None))
+        .order_by(StoredVerse.active_at.desc())
+        .limit(1)
+    )
+    return await _addresses(session, StoredVerse.active_at > last - span) if last else []
+
+
+async def in_channel(session: AsyncSession, guild_id: int, channel_id: int) -> list[Address]:
+    here = (StoredVerse.guild_id == guild_id) & (StoredVerse.channel_id == channel_id)
+    return await _addresses(session, here)
 
 
 async def addresses(session: AsyncSession, verse_ids: Collection[int]) -> list[Address]:

@@ -85,7 +85,8 @@ async def _export(interaction: discord.Interaction) -> None:
 async def _ask_first(interaction: discord.Interaction) -> None:
     await interaction.response.edit_message(
         content="Erase everything that I store about you, in all servers? This can't be undone. "
-        "Messages already posted stay in Discord until someone deletes them.",
+        "Messages already posted stay in Discord until someone deletes them, and a server's "
+        "block on you stays until its admins lift it.",
         view=view_of([DataButton("confirm")]),
     )
 

@@ -72,6 +72,7 @@ class Rap(Feature):
         voice="Who writes it",
         mood="The mood, where the voice offers moods",
         style="The style, where the voice offers styles",
+        era="The decade to sound like, where the voice offers eras",
         stanzas="How many times to go through the scheme",
         effort="How hard to search: more effort takes longer",
     )
@@ -88,6 +89,7 @@ class Rap(Feature):
         voice: Range[str, 1, 64] | None = None,
         mood: Range[str, 1, 64] | None = None,
         style: Range[str, 1, 64] | None = None,
+        era: Range[str, 1, 64] | None = None,
         stanzas: Range[int, 1, MAX_STANZAS] | None = None,
         effort: Effort | None = None,
     ) -> None:
@@ -101,6 +103,7 @@ class Rap(Feature):
             "voice": voice,
             "mood": mood,
             "style": style,
+            "era": era,
             "stanzas": stanzas,
             "effort": effort,
         }
@@ -137,6 +140,10 @@ class Rap(Feature):
     @rap.autocomplete("style")
     async def _styles(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
         return await self._steering(interaction, typed, "styles")
+
+    @rap.autocomplete("era")
+    async def _eras(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+        return await self._steering(interaction, typed, "eras")
 
     async def _steering(
         self, interaction: discord.Interaction, typed: str, kind: str

@@ -16,7 +16,6 @@ from discord.ext import tasks
 from rapback.bot.core import PATIENTLY, Rapback
 from rapback.bot.feature import Feature
 from rapback.db import verses
-from rapback.db.base import now
 from rapback.db.changes import Cleared, Deleted, Mark, Reacted, Reread
 from rapback.db.database import DatabaseDownError
 from rapback.db.labels import Kind, label_of
@@ -124,8 +123,7 @@ class Reactions(Feature):
             async with self.rapback.caught_up(PATIENTLY) as session:
                 due = await verses.addresses(session, quiet)
                 if self._missed_events:
-                    since = now() - timedelta(days=settings.reconcile_days)
-                    recent = await verses.active_since(session, since)
+                    recent = await verses.recent(session, timedelta(days=settings.reconcile_days))
                     self._backlog = {
                         a.verse_id: a for a in recent if self.rapback.serves(a.guild_id)
                     }

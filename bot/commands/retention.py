@@ -1,4 +1,4 @@
-"""Removing a server's data some time after the bot has left it."""
+"""Removing a server's data some time after the bot has left it, and a deleted channel's words."""
 
 import logging
 from contextlib import suppress
@@ -8,9 +8,11 @@ import discord
 from discord.ext import tasks
 from sqlalchemy import delete, select
 
+from rapback.bot.core import PATIENTLY
 from rapback.bot.feature import Feature
-from rapback.db import privacy
+from rapback.db import privacy, verses
 from rapback.db.base import now
+from rapback.db.changes import Deleted
 from rapback.db.database import DatabaseDownError
 from rapback.db.tables.privacy import Departure
 
@@ -18,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Retention(Feature):
-    """An outage loses nothing here: each sweep compares the database with the bot's servers."""
+    """An outage hides no departure: each sweep compares the database with the bot's servers."""
 
     async def cog_load(self) -> None:
         self._sweeps.add_exception_type(Exception)
@@ -38,6 +40,22 @@ class Retention(Feature):
         with suppress(DatabaseDownError):
             async with self.rapback.database.session() as session:
                 await session.execute(delete(Departure).filter_by(guild_id=guild.id))
+
+    @Feature.listener()
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._withdraw(channel.guild.id, channel.id)
+
+    @Feature.listener()
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._withdraw(event.guild_id, event.thread_id)
+
+    async def _withdraw(self, guild_id: int, channel_id: int) -> None:
+        """Discord sends no event for each message that goes with its channel."""
+        with suppress(DatabaseDownError):
+            async with self.rapback.caught_up(PATIENTLY) as session:
+                gone = await verses.in_channel(session, guild_id, channel_id)
+            for address in gone:
+                self.rapback.journal.record(Deleted(verse_id=address.verse_id, guild_id=guild_id))
 
     @Feature.listener()
     async def on_ready(self) -> None:

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from rapback.bot.core import Rapback
-from rapback.bot.feature import Feature
+from rapback.bot.feature import Feature, offers
 from rapback.db.database import DatabaseDownError
 from rapback.db.taste import Opinion, Writer, choose, opinions
 from rapback.engine.schemas.verses import VerseRequest
@@ -31,8 +31,7 @@ class Taste(Feature):
             for voice in await self.rapback.voices()
             if voice.featured
             and voice.language == (request.language or "en")
-            and request.mood in (None, *voice.moods)
-            and request.era in (None, *voice.eras)
+            and offers(voice, request)
             for style in voice.featured_styles or [""]
         ]
         if len(writers) < 2:

@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-DiscordId = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, metavar="ID")]
+User = Annotated[
+    int | None, typer.Option(min=0, max=2**63 - 1, metavar="ID", help="0 for `rapback chat`.")
+]
+# Not 0: its totals include direct messages, whose verses would stay.
+Server = Annotated[int | None, typer.Option(min=1, max=2**63 - 1, metavar="ID")]
 
 
 @app.command()
@@ -33,8 +37,8 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
 
 @app.command()
 def forget(
-    user: DiscordId = None,
-    server: DiscordId = None,
+    user: User = None,
+    server: Server = None,
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Erase all that is stored about one user or one server."""

@@ -14,6 +14,8 @@ from rapback.engine.sound.language import HEARD_AS_RHYME, Language, Sound
 
 _SHORTLIST = 60
 """Near rhymes are many, so only this many of the nearest compete on how common they are."""
+_LEADERS = 10
+"""Weak words such as `to` are the commonest of all, so they wait behind this many others."""
 
 
 class Entry(NamedTuple):
@@ -25,12 +27,15 @@ class Entry(NamedTuple):
 @lru_cache(maxsize=4)
 def _index(language: Language) -> dict[str, list[Entry]]:
     index = defaultdict(list)
-    for rank, word in enumerate(language.vocabulary()):
+    vocabulary = language.vocabulary()
+    for rank, word in enumerate(vocabulary):
         # A weak form, such as `fer` for `for`, is no way to end a line.
         usual, *others = language.sounds(word)
         for sound in (usual, *(other for other in others if other.stress.strip("0"))):
+            # `Won` is a common word, but not when it rhymes with `on`.
+            entry = Entry(rank if sound == usual else rank + len(vocabulary), word, sound)
             for heading in {sound.rhyme, *_headings(sound)}:
-                index[heading].append(Entry(rank, word, sound))
+                index[heading].append(entry)
     return index
 
 
@@ -82,7 +87,9 @@ def suggest(
         nearest = sorted(entries, key=lambda entry: (-nearness[entry], entry.rank))
         fresh = (entry for entry in nearest if entry.word not in echoes and allowed(entry.word))
         chosen = sorted(islice(fresh, shortlist and max(shortlist, limit)))
-        return list(dict.fromkeys(entry.word for entry in chosen))[:limit]
+        words = [entry.word for entry in chosen]
+        leaders = [word for word in words if not plain.is_weak(word)][:_LEADERS]
+        return list(dict.fromkeys(leaders + words))[:limit]
 
     perfect = {entry.word for entry, near in nearness.items() if near == 1}
     depth = max(2, _main_foot(whole))

@@ -2,7 +2,7 @@ import pytest
 from kit.ratings import rows
 from typer.testing import CliRunner
 
-from rapback.cli.chat import parse_rap
+from rapback.cli.chat import asks_for_a_verse, parse_rap
 from rapback.cli.commands.chat import app
 from rapback.cli.database import with_database
 from rapback.db.tables.ratings import Verdict
@@ -30,6 +30,13 @@ from rapback.db.tables.verses import StoredVerse
 )
 def test_a_request_is_read_as_people_type_it(typed, fields):
     assert parse_rap(typed).model_dump(exclude_defaults=True) == fields
+
+
+def test_a_request_without_its_slash_is_told_from_a_challenge():
+    for said in ("ABAB", "about cats", "About: cats", "AABB about cats", "Limerick about my dad"):
+        assert asks_for_a_verse(said)
+    for said in ("about", "dad about to win", "a rhyme about you", "AA batteries have more power"):
+        assert not asks_for_a_verse(said)
 
 
 def test_a_chat_raps_answers_and_stores_ratings(sqlite_url, engine_url, monkeypatch):

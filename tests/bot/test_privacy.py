@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 
+import discord
 from kit.ratings import apply, rated
 from sqlalchemy import update
 
@@ -26,6 +27,7 @@ async def test_mydata_shows_exports_and_erases_for_good(database_url, club):
     assert "bob's own" not in text
 
     await club.alice.click(shown, label="Erase")
+    assert "block on you stays" in shown.content
     assert len(await club.rows(Verdict)) == 2
     await club.alice.click(shown, label="Yes, erase it all")
     # Her reaction is still on Discord, where the restart reads it again.
@@ -56,6 +58,16 @@ async def test_a_servers_data_goes_thirty_days_after_the_bot(database_url, club)
     assert await servers_after(29) == {7, club.guild.id}
     assert await servers_after(31) == {club.guild.id}
     assert await club.rows(Departure) == []
+
+
+async def test_a_deleted_channel_takes_its_verses_words_along(database_url, club):
+    allowed = {club.guild.default_role: discord.PermissionOverwrite(manage_channels=True)}
+    doomed = club.guild.create_text_channel("doomed", overwrites=allowed)
+    await club.alice.slash(doomed, "rap", about="my secret")
+    await club.rap(about="pizza")
+    await club.env.bot.get_channel(doomed.id).delete()
+    await club.env.settle()
+    assert {verse.request.get("topic") for verse in await club.rows(StoredVerse)} == {None, "pizza"}
 
 
 async def test_a_report_reaches_the_moderators_once(club):

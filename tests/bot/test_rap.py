@@ -1,10 +1,15 @@
+from itertools import count
+from types import SimpleNamespace
+
 import discord
 import pytest
 from kit.fixtures import open_club
 from kit.scripted import BANNED, make_verse
 
+from rapback.bot import create_bot
 from rapback.bot.cooldown import Cooldown
 from rapback.bot.feature import RefusedError
+from rapback.bot.own_engine import OwnEngine
 from rapback.db.tables.ratings import Verdict
 from rapback.db.tables.verses import StoredVerse
 from rapback.engine.schemas.errors import BadRequestError, BusyError, TooSlowError
@@ -79,6 +84,26 @@ async def test_an_engine_that_is_down_gets_a_sentence_and_the_next_try_works(clu
     assert (await club.rap()).embeds
 
 
+def test_an_engines_address_is_checked_at_the_start(monkeypatch):
+    monkeypatch.setenv("RAPBACK_ENGINE_URL", "127.0.0.1:8000")
+    with pytest.raises(ValueError, match="must start with http"):
+        create_bot()
+
+
+async def test_an_engine_that_keeps_dying_is_not_said_to_be_starting(monkeypatch):
+    monkeypatch.setattr("sys.executable", "false")
+    engine, seconds = OwnEngine(), count(step=2)
+    monkeypatch.setattr("rapback.bot.own_engine.time", SimpleNamespace(monotonic=seconds.__next__))
+    engine.keep_running()
+    assert "starting up" in engine.excuse()
+    for _ in range(4):
+        if engine.process:
+            engine.process.wait()
+        engine.keep_running()
+    assert "keeps stopping" in engine.excuse()
+    await engine.stop()
+
+
 async def test_a_waiting_user_sees_their_place_in_the_queue(club, scripted):
     scripted.positions, scripted.pause = [3], 0.2
     answer = await club.rap()
@@ -131,7 +156,7 @@ def test_a_person_waits_for_one_verse_at_a_time():
 async def test_autocomplete_offers_forms_and_what_the_voice_can_do(club, scripted):
     scripted.voices = [
         scripted.voice("warm", moods=["glad"]),
-        scripted.voice("cold", moods=["glum"]),
+        scripted.voice("cold", moods=["glum"], eras=["1970s"]),
     ]
 
     async def offered(option, typed, **filled):
@@ -143,6 +168,7 @@ async def test_autocomplete_offers_forms_and_what_the_voice_can_do(club, scripte
     assert "iambic-pentameter" in await offered("meter", "IAMB")
     assert await offered("voice", "") == ["warm", "cold"]
     assert await offered("mood", "gl", voice="cold") == ["glum"]
+    assert await offered("era", "") == ["1970s"]
 
 
 async def test_where_the_bot_may_not_react_it_offers_buttons(club):

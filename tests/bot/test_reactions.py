@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import discord
 from kit.fixtures import open_club
 from kit.ratings import apply, posted, rated
+from sqlalchemy import update
 
+from rapback.db.base import now
 from rapback.db.tables.privacy import Departure
 from rapback.db.tables.ratings import Reaction, Verdict
 from rapback.db.tables.verses import StoredVerse
@@ -47,6 +51,21 @@ async def test_downtime_is_made_up_from_discord(club):
         kept.id: False,
         deleted.id: True,
     }
+
+
+async def test_a_long_downtime_is_made_up_too(club):
+    verse = await club.rap()
+    await club.rapback.journal.flush()
+    async with club.rapback.database.session() as session:
+        await session.execute(update(StoredVerse).values(active_at=now() - timedelta(days=10)))
+    await club.restart(lambda: club.bob.react(verse, "🔥"))
+    assert await labels(club) == {club.bob.id: "fire"}
+
+
+async def test_a_host_on_shard_zero_serves_only_that_shard(club, monkeypatch):
+    monkeypatch.setattr(club.env.bot, "shard_id", 0)
+    monkeypatch.setattr(club.env.bot, "shard_count", 2)
+    assert [club.rapback.serves(shard << 22 | 1) for shard in range(2)] == [True, False]
 
 
 async def test_a_shard_leaves_other_shards_servers_alone(club_settings, monkeypatch):
@@ -146,7 +165,7 @@ async def test_a_server_gets_more_of_the_voice_that_it_likes(club, scripted):
         scripted.voice("cold", featured=True),
         scripted.voice("rough"),
     ]
-    liked = rated(1, "🔥" * 20, club.guild.id, voice="warm", style="plain")
+    liked = rated(1, "🔥" * 20, club.guild.id, voice="warm", style="Plain")
     await apply(club.rapback.database, *liked, *rated(2, "👎" * 20, club.guild.id, voice="cold"))
     club.env.bot.get_cog("rapback.Taste").rng.seed(0)
     for _ in range(4):

@@ -21,6 +21,12 @@ def test_common_words_come_first_and_the_same_sound_is_no_rhyme():
     assert set(found.perfect).isdisjoint(found.slant)
 
 
+def test_weak_words_and_rare_readings_do_not_lead():
+    for word, poor in [("O'Shea", "a"), ("GPU", "to"), ("Siobhan", "won"), ("door", "for")]:
+        assert poor not in rhymes(word, limit=10).perfect
+    assert "for" in rhymes("door").perfect
+
+
 def test_orange_has_only_near_rhymes():
     found = rhymes("orange", limit=10)
     assert (found.perfect, len(found.slant)) == ([], 10)

@@ -2,9 +2,7 @@
 
 import os
 from contextlib import asynccontextmanager
-from functools import partial
 
-import aiohttp
 import pytest
 import simcord
 from sqlalchemy import select
@@ -118,10 +116,6 @@ async def open_club(bot=None):
 def club_settings(request, sqlite_url, monkeypatch):
     if "live_club" in request.fixturenames:
         monkeypatch.setenv("RAPBACK_ENGINE_URL", request.getfixturevalue("engine_url"))
-        # simcord would wait out the timer of every connection that is kept alive.
-        monkeypatch.setattr(
-            aiohttp, "TCPConnector", partial(aiohttp.TCPConnector, force_close=True)
-        )
     else:
         monkeypatch.setenv("RAPBACK_ENGINE_URL", request.getfixturevalue("scripted").url)
     monkeypatch.setenv("RAPBACK_COOLDOWN_SECONDS", "0")

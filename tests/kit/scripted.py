@@ -92,12 +92,11 @@ class ScriptedEngine:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _voices(self, request):
-        return web.json_response({"voices": self.voices}, headers={"Connection": "close"})
+        return web.json_response({"voices": self.voices})
 
     async def _answer(self, request):
         body = await request.json()
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-        response.force_close()
         await response.prepare(request)
 
         async def send(event, data):

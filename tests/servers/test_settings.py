@@ -128,6 +128,28 @@ async def test_words_are_read_as_typed_and_go_with_each_verse(club, scripted, ad
     assert "kale" in house_rules(club.rapback).of(club.guild.id).blocked_words
 
 
+async def test_steering_that_one_language_offers_outranks_the_default(club, scripted, admin, run):
+    scripted.voices = [
+        scripted.voice("rapback", moods=["sad"], styles=["dense"]),
+        scripted.voice("hindi", language="hi", moods=["sad"], eras=["1970s"]),
+    ]
+    await club.rap(era="1970s")
+    await run(admin, "settings language", language="hi")
+    for options in ({"style": "Dense"}, {"mood": "sad"}, {"style": "dense", "language": "hi"}):
+        await club.rap(**options)
+    assert [body.get("language") for _, body in scripted.requests] == ["hi", "en", "hi", "hi"]
+    assert scripted.requests[0][1]["era"] == "1970s"
+
+
+async def test_a_blocked_persons_mentions_draw_one_refusal(club, scripted, admin, run):
+    await run(admin, "settings block", user=club.bob)
+    for _ in range(3):
+        await club.bob.send(club.channel, f"{club.env.bot.user.mention} fight me")
+    assert ["blocked you" in m.content for m in club.channel.history()].count(True) == 1
+    assert "blocked you" in (await club.rap(club.bob)).content
+    assert scripted.requests == []
+
+
 async def test_a_server_at_its_limits_still_works_and_goes_no_further(live_club, admin, run):
     club = live_club
     assert "64 characters" in (await run(admin, "settings block", words="a, " + "x" * 65)).content
