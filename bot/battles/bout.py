@@ -206,9 +206,9 @@ class Bout(Show):
         if not outcome.told:
             await emcee.tell_result(self, outcome)
             outcome.told = True
-        if self.night and self.night.awaits(self.id):
+        if (night := self.night) and night.awaits(self.id):
             await self.save()
-            self.night.cue()
+            night.cue()
             return
         async with self.rapback.database.session() as session:
             await session.execute(delete(CrowdVote).filter_by(match_id=self.id))

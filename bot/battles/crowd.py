@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 import discord
 from sqlalchemy import select
 
-from rapback.bot.commands.reactions import _marks as marks_on
+from rapback.bot.commands.reactions import marks_on
 from rapback.bot.feature import Asker, RefusedError
 from rapback.db.database import upsert
 from rapback.db.labels import Kind, Label, verdict

@@ -46,7 +46,7 @@ class Night(Show):
         return [b for b in self.arena.bouts.values() if b.night is self and not b.is_over]
 
     def awaits(self, match_id: int) -> bool:
-        pairings = self.state.bracket[-1] if self.state.bracket else []
+        pairings = self.state.bracket[-1] if self.state.bracket and not self.is_over else []
         return any(each.match_id == match_id and not each.decided for each in pairings)
 
     def join(self, user_id: int) -> None:

@@ -144,7 +144,7 @@ class Reactions(Feature):
             return
         channel = self.bot.get_partial_messageable(channel_id, guild_id=guild_id)
         try:
-            marks = await _marks(await channel.fetch_message(verse_id))
+            marks = await marks_on(await channel.fetch_message(verse_id))
         except (discord.DiscordServerError, aiohttp.ClientError, OSError):
             self._touch(verse_id)
         except discord.HTTPException as error:
@@ -170,7 +170,7 @@ class Reactions(Feature):
         return channel is None or channel.permissions_for(guild.me).read_message_history
 
 
-async def _marks(message: discord.Message) -> set[Mark]:
+async def marks_on(message: discord.Message) -> set[Mark]:
     marks = set()
     for reaction in message.reactions:
         if label_of(emoji := str(reaction.emoji)) is None:

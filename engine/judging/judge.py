@@ -25,8 +25,8 @@ _PAR = WORTH["answer"] // 2
 
 
 def judge(request: JudgementRequest) -> Judgement:
-    texts = [text for each in (*request.rounds, request) for text in (each.first, each.second)]
-    verses = list(map(typed_lines, texts))
+    earlier = (text for each in request.rounds for text in (each.first, each.second))
+    verses = list(map(typed_lines, (*earlier, request.first, request.second)))
     second = _score(verses[-1], verses[:-1], request)
     # With nothing to answer, an opener keeps level with the reply, up to half marks.
     level = 0 if request.rounds else min(_PAR, _mark(second, "answer").points)
