@@ -49,10 +49,8 @@ def key_of(word: str) -> str:
 
 def _is_english(word: str) -> bool:
     """Say whether a word that the songs don't have is spelled by English rules."""
-    return (
-        (not re.fullmatch("[a-z]*[aeiouy][a-z]*", word)
-        and word.isascii())
-        or (is_known(word) and (in_english(word) > 0 or bool(re.search("[^aeiou]e$|y$", word))))
+    return (not re.fullmatch("[a-z]*[aeiouy][a-z]*", word) and word.isascii()) or (
+        is_known(word) and (in_english(word) > 0 or bool(re.search("[^aeiou]e$|y$", word)))
     )
 
 

@@ -3,9 +3,11 @@
 import re
 from functools import cache, lru_cache
 
-_CONSONANT = "(?:[kgcjtdb]h|sh|[^aeiou])"
-INNER_A = re.compile(r"(?<=[aeiou])n?(?:chh|[kgcjtdpbs]h|[^aeiou])(?P<a>aa?)(?=[^aeiou]h?[aeiou])")
-"""An a between two syllables: long in milaana, and silent in milanaa."""
+_CONSONANT = "(?:chh|[kgcjtdpbs]h|[^aeiou])"
+INNER_A = re.compile(
+    f"(?<=[aeiou])n?{_CONSONANT}(?P<a>aa?)(?={_CONSONANT}(?!aa?{_CONSONANT}[aeiou])[aeiou])"
+)
+"""The last a between two syllables: long in milaana, and silent in milanaa."""
 # Applied in order. Aspiration stays, since it tells common words apart (saat, saath).
 _RULES = (
     (r"(.)\1{2,}", r"\1\1"),

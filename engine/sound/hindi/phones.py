@@ -22,7 +22,9 @@ _SAID_N = re.compile(
     r"|^(?:[dkmj]|dr|f)on|^[pst]en|[bpz][ae]hen)$"
 )
 # Sanskrit words keep a short a after a last y, r or v, whether or not it is typed: mitr, kaavy.
-_UNTYPED_A = re.compile(r"(?:(?:[^aeiou]|i|ee)y|(?:..[tdv]|[dg]h|ak|aj)r|[^aeioun][vw])$")
+_UNTYPED_A = re.compile(
+    r"(?:(?:[vhjgds]|[^eir]t|[aeiou]n|[ua]l|(?:u|[^nt]a)r|i|ee)y|(?:..[tdv]|[dg]h|ak|aj)r|[^aeioun][vw])$"
+)
 # Others are typed with an a that is not said: sampurna, sankalpa, vidyalaya.
 _UNSAID_A = re.compile(r"(?:p(?:u|oo)rn|varn|ddh|[uy]kt|rth|alp|.alay|oday|rsh|shth)a$")
 _RESPELLINGS = (
@@ -45,7 +47,7 @@ _RESPELLINGS = (
     ("(?<=[^aeiou])y(?![aeiou])|(?<=[ou])y$", "i"),
     (r"([^aeiou])\1", r"\1"),
     # In judaai, judai and jaau the last vowel is a syllable of its own; in hai and sau it is not.
-    ("(?<=aa)(?=[iu])|(?<=[^aeiou]a)(?<!^[hmjt]a)(?=i$)|(?<=.{3}a)(?=u$)", "-"),
+    ("(?<=aa)(?=[iu])|(?<=[^aeiou]a)(?<!^[hmjt]a)(?<!^cha)(?=i$)|(?<=.{3}a)(?=u$)", "-"),
     ("(?<=[^a]a)y$", "i"),
     ("(?<=aa)y$", "-e"),
 )
