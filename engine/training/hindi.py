@@ -126,7 +126,7 @@ def learn_couplets(corpus: Corpus, work: Path, out: Path, report: Report) -> Non
     fit(model, batches, validation, Schedule(rate=7e-4, warmup=10, decay=0.8), None, report)
 
     model.model.norm.weight.data /= TEMPERATURE
-    model.to(torch.float16).save_pretrained(out)  # type: ignore[arg-type]
+    model.to(torch.float16).save_pretrained(out)
     (out / "generation_config.json").unlink(missing_ok=True)
     tokenizer.save(str(out / "tokenizer.json"), pretty=False)
     written = set(map(fingerprint, wordings))

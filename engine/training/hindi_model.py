@@ -70,7 +70,7 @@ def make_batches(
         # A few shapes only: the matrix library builds a kernel for each.
         length = max(map(len, group)) // 4 * 4 + 4
         tokens = torch.tensor([row + [IGNORED] * (length - len(row)) for row in group])
-        in_header = (tokens == newline).cumsum(1)[:, :-1] == 0
+        in_header = tokens.eq(newline).cumsum(1)[:, :-1] == 0
         batches.append((tokens[:, :-1].clamp(min=0), tokens[:, 1:].masked_fill(in_header, IGNORED)))
     random.shuffle(batches)
     return batches
@@ -83,7 +83,10 @@ class MuonWithAdam(torch.optim.Optimizer):
         super().__init__(model.parameters(), {})
         matrices = [weight for weight in model.model.layers.parameters() if weight.ndim == 2]
         gains = [weight for weight in model.parameters() if weight.ndim == 1]
-        rest = [{"params": [model.lm_head.weight]}, {"params": gains, "weight_decay": 0.0}]
+        rest: list[dict[str, Any]] = [
+            {"params": [model.lm_head.weight]},
+            {"params": gains, "weight_decay": 0.0},
+        ]
         self.parts = (
             torch.optim.Muon(matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True),

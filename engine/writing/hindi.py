@@ -27,7 +27,7 @@ from rapback.engine.writing.form import Form
 from rapback.engine.writing.hindi_critic import Critic
 from rapback.engine.writing.hindi_header import ERAS, MOODS, SONG, UNKNOWN, VERSE, write_header
 from rapback.engine.writing.hindi_topics import known_topic, named_thing
-from rapback.engine.writing.lexicon import Lexicon
+from rapback.engine.writing.lexicon import Entry, Lexicon
 from rapback.engine.writing.search_voice import Kit, SearchVoice
 
 HINDI = CHECKPOINTS / "hindi"
@@ -99,6 +99,8 @@ class HindiVoice(SearchVoice):
         theme = self.theme(form, brief)
         taste = _Sense(self._critic, theme, theme in self._topics)
         kit = replace(self._kit, craft=replace(self._kit.craft, taste=taste))
+        if theme and not taste.is_learnt:
+            kit, theme = replace(kit, lexicon=_with_slot(kit.lexicon, theme, form)), UNKNOWN
         return SearchVoice(self.info, lambda effort: kit).drafts(form, replace(brief, topic=theme))
 
     def theme(self, form: Form, brief: Brief) -> str | None:
@@ -122,7 +124,10 @@ class HindiVoice(SearchVoice):
     def is_copy(self, keys: Sequence[str]) -> bool:
         # The couplets that suit any topic are training text with any word in the topic's place.
         slotted = ([*keys[:at], UNKNOWN, *keys[at + 1 :]] for at in range(len(keys)))
-        return any([fingerprint(line)] in self._heard for line in (keys, *slotted))
+        # A line that differs only in its last vowel (gaya, gaye) is a copy with a slip of grammar.
+        stem = re.sub("[aei]$", "", keys[-1])
+        bent = ([*keys[:-1], stem + vowel] for vowel in "aei" if stem != keys[-1])
+        return any([fingerprint(line)] in self._heard for line in (keys, *slotted, *bent))
 
     @cached_property
     def _heard(self) -> TrainingLines:
@@ -146,16 +151,20 @@ class HindiVoice(SearchVoice):
             noise=0.08,
             nearness_weight=12.0,
         )
-        return Kit(MODEL, model, lexicon, craft, BREADTHS, _theme_of)
+        return Kit(MODEL, model, lexicon, craft, BREADTHS)
 
 
-def _theme_of(brief: Brief) -> list[str]:
-    return [brief.topic] if brief.topic else []
+def _with_slot(lexicon: Lexicon, name: str, form: Form) -> Lexicon:
+    """Let a name be written wherever the model writes its token for any topic."""
+    key, tokens = form.keys(name)[0], tuple(lexicon.encode(UNKNOWN))
+    slot = Entry(name, key, form.language.sounds(key)[0], tokens, endings=0.0, steady=True)
+    return Lexicon(lexicon.language, lexicon.tokenizer, {}, [*lexicon.entries, slot])
 
 
 def _header(brief: Brief, scheme: str, syllables: int, pattern: str) -> str:
+    topic = [brief.topic] if brief.topic else []
     # Only the songs have eras.
-    return write_header(SONG if brief.era else VERSE, brief.era, brief.mood, _theme_of(brief))
+    return write_header(SONG if brief.era else VERSE, brief.era, brief.mood, topic)
 
 
 def hindi_voice(settings: EngineSettings) -> HindiVoice:

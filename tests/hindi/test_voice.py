@@ -90,7 +90,9 @@ def test_topics_in_either_language(voice, topic, theme):
     assert voice.theme(Form(hindi(), "AA"), Brief(topic)) == theme
 
 
-@pytest.mark.parametrize(("topic", "word"), [("rain", "baarish"), ("pizza", "pizza")])
+@pytest.mark.parametrize(
+    ("topic", "word"), [("rain", "baarish"), ("pizza", "pizza"), ("payal", "paayal")]
+)
 def test_a_verse_names_its_topic(write, topic, word):
     assert word in keys(write(topic=topic).text)
 
@@ -103,6 +105,7 @@ def test_training_lines_are_known_in_any_spelling(voice):
     assert all(voice.is_copy(line) for couplet in read_couplets() for line in couplet.lines)
     assert voice.is_copy(keys("mai tum se dil se pyar karata hun"))
     assert voice.is_copy(keys("mujhe pizza se bahut pyaar hai"))
+    assert voice.is_copy(keys("mausam ko naya rang mil gaye"))
     assert not voice.is_copy(keys("main tumse chhat par chai maangta hoon"))
 
 
