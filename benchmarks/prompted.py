@@ -28,7 +28,7 @@ def main(topics_path: str, out: str) -> None:
     source, chance = Source(LARGE_MODEL), np.random.default_rng(0)
     decoder = Decoder(load_model(source, None, choose_device(None)))
     verses = [
-        one for one in read_verses(Path(__file__).parents[1] / "verses") if one.kind == "home"
+        one for one in read_verses(Path(__file__).parents[1] / "verses") if one.kind == "topics"
     ]
     shots = "".join(asking(v.prompt, v.scheme) + "\n".join(v.lines) + "\n\n" for v in verses[:4])
     root = decoder.feed([(None, source.tokenizer.encode(shots).ids)])[0][-1]

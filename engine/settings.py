@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from platformdirs import user_cache_path, user_data_path
+from platformdirs import user_cache_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -23,5 +23,4 @@ class EngineSettings(BaseSettings):
     queue_size: int = Field(default=32, ge=1)
     deadline: float = Field(default=300, gt=0)
     """Seconds from a request's arrival until it is given up."""
-    voices_dir: Path = Field(default_factory=lambda: user_data_path("rapback") / "voices")
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("rapback"))

@@ -23,8 +23,9 @@ class Studio:
     def voices(self) -> dict[str, "Voice"]:
         """By name. Each language's first voice is its default."""
         from rapback.engine.writing.english import english_voice
+        from rapback.engine.writing.hindi import hindi_voice
 
-        voices = [english_voice(self.settings)]
+        voices = [english_voice(self.settings), hindi_voice(self.settings)]
         return {voice.info.name: voice for voice in voices}
 
     def warm(self) -> None:
@@ -39,8 +40,8 @@ class Studio:
     ) -> "Voice":
         if name is None:
             wanted = language or fallback
-            return next(voice for voice in self.voices.values() if voice.info.language == wanted)
-        if not (voice := self.voices.get(name.lower())):
+            return {v.info.language: v for v in reversed(self.voices.values())}[wanted]
+        if not (voice := self.voices.get(name)):
             raise BadRequestError(f"There is no such voice: choose from {', '.join(self.voices)}.")
         if language not in (None, voice.info.language):
             raise BadRequestError(

@@ -21,7 +21,7 @@ def rap(
     stanzas: Annotated[int, Option(help="Up to 8.")] = 1,
     voice: str | None = None,
     mood: Annotated[str | None, Option(help="funny, hype, roast, sad...")] = None,
-    style: Annotated[str | None, Option(help="rap or dense.")] = None,
+    style: Annotated[str | None, Option(help="plain, story or dense.")] = None,
     era: Annotated[str | None, Option(help="In Hindi: 1950s to 2010s.")] = None,
     effort: Annotated[str, Option(help="fast, normal or best.")] = "normal",
     seed: Annotated[int | None, Option(help="The same seed gives the same verse.")] = None,

@@ -25,6 +25,8 @@ class Route(Generic[Asked, Answered]):
     """Blocks, so the server calls it in a worker thread."""
     heavy: bool = False
     """Heavy work waits its turn in the queue; light work never waits behind it."""
+    check: Callable[["Studio", Asked], object] = lambda studio, request: None
+    """Refuses a bad request before it queues. It runs on the event loop, so it must be quick."""
 
 
 def routes() -> dict[str, Route[Any, Any]]:

@@ -19,4 +19,13 @@ def _reply(studio: "Studio", request: ReplyRequest, report: Report) -> Verse:
     return studio.write(commission_reply(request, studio.voice_for, report))
 
 
-ROUTES = [Route(VERSES, _verse, heavy=True), Route(REPLIES, _reply, heavy=True)]
+def _check(studio: "Studio", request: VerseRequest | ReplyRequest) -> None:
+    from rapback.engine.writing.commission import choose_voice
+
+    choose_voice(request, studio.voice_for)
+
+
+ROUTES = [
+    Route(VERSES, _verse, heavy=True, check=_check),
+    Route(REPLIES, _reply, heavy=True, check=_check),
+]

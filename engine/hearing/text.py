@@ -46,9 +46,14 @@ def read_stanzas(text: str) -> list[list[str]]:
     return stanzas
 
 
-def _bare(row: str) -> str:
+def strip_markup(row: str) -> str:
+    """Take markdown, mentions, links and control characters out of one row."""
     row = _CONTROL.sub("", " ".join(row.split())).strip()
     if re.fullmatch(r"```\w*", row):
         return ""
-    line = " ".join(_UNSPOKEN.sub("", _LINK.sub(r"\1", _MARGIN.sub("", row))).split())
+    return " ".join(_UNSPOKEN.sub("", _LINK.sub(r"\1", _MARGIN.sub("", row))).split())
+
+
+def _bare(row: str) -> str:
+    line = strip_markup(row)
     return "" if _HEADER.fullmatch(line) else line

@@ -11,8 +11,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rapback.engine.model.transformer import Transformer
+
+# All but cuDNN's, which plans afresh for each shape, and a search's shapes never settle.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @dataclass(slots=True, eq=False)
@@ -66,7 +70,7 @@ class Decoder:
 
     def keep(self, nodes: Iterable[Node]) -> None:
         """Free every slot but those of these nodes and their ancestors."""
-        self._taken = self._sees[[node.slot for node in nodes]].any(0)
+        self._taken[:] = self._sees[[node.slot for node in nodes]].any(0)
 
     def _attach(self, parent: Node | None, slot: int) -> Node:
         self._sees[slot] = self._sees[parent.slot] if parent else False
@@ -102,8 +106,9 @@ class Decoder:
             memory[1].index_copy_(1, places, values)
             stacked = queries.reshape(1, shape.kv_heads, -1, shape.head_size)
             heard = functional.scaled_dot_product_attention(
-                stacked, *memory[:, :, :span].split(1), mask
+                stacked, memory[:1, :, :span], memory[1:, :, :span], mask
             )
             return heard.reshape(queries.shape)
 
-        return model(ids, positions, attend)
+        with sdpa_kernel(_KERNELS):
+            return model(ids, positions, attend)

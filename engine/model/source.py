@@ -87,7 +87,7 @@ class Source:
         # Users' text that spells a control token stays text.
         self.tokenizer.encode_special_tokens = True
         self.files = sorted(self.folder.glob("model*.safetensors"))
-        self._homes = {}
+        self._homes: dict[str, Path] = {}
         for path in self.files:
             with safe_open(path, "pt") as file:
                 self._homes |= dict.fromkeys(file.keys(), path)

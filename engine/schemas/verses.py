@@ -1,10 +1,19 @@
 """Asking for a verse or a reply."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from rapback.engine.schemas.base import Endpoint, LanguageCode, Request, Seed, ShortText
+from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.schemas.forms import parse_meter, parse_scheme
 from rapback.engine.schemas.lines import Line
 
@@ -15,6 +24,7 @@ MAX_CHALLENGE = 4000
 MAX_ROUNDS = 20
 
 Effort = Literal["fast", "normal", "best"]
+Name = Annotated[ShortText, AfterValidator(str.lower)]
 LineText = Annotated[str, StringConstraints(max_length=MAX_LINE)]
 ChallengeText = Annotated[str, StringConstraints(max_length=MAX_CHALLENGE)]
 
@@ -22,7 +32,7 @@ ChallengeText = Annotated[str, StringConstraints(max_length=MAX_CHALLENGE)]
 class WritingRequest(Request):
     language: LanguageCode | None = None
     """By default, the language of the voice, else of the user's own line, else English."""
-    voice: ShortText | None = None
+    voice: Name | None = None
     seed: Seed | None = None
     effort: Effort = "normal"
 
@@ -33,9 +43,9 @@ class VerseRequest(WritingRequest):
     line: LineText | None = None
     meter: str = Field(default="flow", max_length=64)
     stanzas: int = Field(default=1, ge=1, le=MAX_STANZAS)
-    mood: ShortText | None = None
-    style: ShortText | None = None
-    era: ShortText | None = None
+    mood: Name | None = None
+    style: Name | None = None
+    era: Name | None = None
     keep: dict[int, LineText] = Field(default={}, max_length=256)
     """Lines to hold fixed, by position from 1, counted through all stanzas."""
 
@@ -53,6 +63,21 @@ class VerseRequest(WritingRequest):
     @classmethod
     def _meter_name(cls, typed: str) -> str:
         return parse_meter(typed).name
+
+    @model_validator(mode="after")
+    def _lines_have_places(self) -> Self:
+        size = len(self.scheme) * self.stanzas
+        if self.line and self.keep.get(1, self.line) != self.line:
+            raise BadRequestError("`line` and `keep` both give line 1: leave one out.")
+        for number, line in self.own_lines().items():
+            if not 1 <= number <= size:
+                raise BadRequestError(f"`keep` names line {number}, but the lines are 1 to {size}.")
+            if len(line.splitlines()) > 1:
+                raise BadRequestError(f"Line {number} holds a line break: give one line at a time.")
+        return self
+
+    def own_lines(self) -> dict[int, str]:
+        return self.keep | ({1: self.line} if self.line else {})
 
 
 class Round(BaseModel):

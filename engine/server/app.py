@@ -87,6 +87,7 @@ class Api:
             raise web.HTTPRequestEntityTooLarge(MAX_BODY, http.content_length or 0)
         request = route.endpoint.request.model_validate_json(await http.read() or b"{}")
         self._check_ready()
+        route.check(self._studio, request)
         news: asyncio.Queue[Progress | None] = asyncio.Queue()
         work = asyncio.create_task(self._answer(route, request, news))
         try:

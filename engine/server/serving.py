@@ -30,8 +30,8 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Event) -> None:
-    """Serve until `stop` is set."""
+async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Event) -> bool:
+    """Serve until `stop` is set. Say whether the models had loaded by then."""
     if not _is_loopback(host) and not settings.engine_token:
         raise SetupError(f"Set RAPBACK_ENGINE_TOKEN to serve on {host}, which others can reach.")
     studio = Studio(settings)
@@ -41,7 +41,7 @@ async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Ev
         api.app(), handler_cancellation=True, shutdown_timeout=_GRACE / 2, access_log=None
     )
     await runner.setup()
-    stopped = asyncio.ensure_future(stop.wait())
+    stopped: asyncio.Future[object] = asyncio.ensure_future(stop.wait())
     try:
         try:
             await web.TCPSite(runner, host, port).start()
@@ -55,6 +55,7 @@ async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Ev
             api.refusal = None
             log.info("Ready on http://%s:%d", host, runner.addresses[0][1])
             await stopped
+        return warming.done()
     finally:
         api.refusal = "The engine is stopping. Try again in a minute."
         stopped.cancel()
@@ -71,7 +72,9 @@ async def serve_until_told(
             loop.add_signal_handler(number, stop.set)
     if exit_with_stdin:
         _in_background(_drain_stdin).add_done_callback(lambda _: stop.set())
-    await serve(settings, host, port, stop)
+    if not await serve(settings, host, port, stop):
+        # Python would wait for the hub's threads to finish a download, which resumes anyway.
+        os._exit(0)
 
 
 def _drain_stdin() -> None:
@@ -79,9 +82,9 @@ def _drain_stdin() -> None:
         pass
 
 
-def _in_background(work: Callable[[], None]) -> asyncio.Future[None]:
+def _in_background(work: Callable[[], object]) -> asyncio.Future[object]:
     """Run in a daemon thread: a download or a read must not hold up the exit."""
-    done: Future[None] = Future()
+    done: Future[object] = Future()
 
     def run() -> None:
         done.set_running_or_notify_cancel()

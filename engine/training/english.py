@@ -18,6 +18,12 @@ _BATCH = 6
 _VALIDATION_BATCHES = 8
 
 
+def syllabus(examples: list[Example], most: int | None = None) -> list[Example]:
+    """Shuffle the verses, with the plain ones last: the default style is the one to end on."""
+    chosen = random.Random(0).sample(examples, len(examples))[:most]
+    return sorted(chosen, key=lambda example: example.style == "plain")
+
+
 def train_adapter(
     examples: list[Example],
     source: Source,
@@ -28,26 +34,26 @@ def train_adapter(
     device: torch.device,
     report: Callable[[str], None] = print,
 ) -> None:
-    """Take one pass over the verses. A run that was interrupted resumes."""
+    """Take one pass over the verses, in order. A run that was interrupted resumes."""
     chance = random.Random(0)
     torch.manual_seed(0)
-    sheets = [sheet_of(example, chance) for example in chance.sample(examples, len(examples))]
+    sheets = [sheet_of(example, chance) for example in examples]
     encoded = [
         (source.tokenizer.encode(sheet).ids, len(source.tokenizer.encode(header).ids) + 1)
         for header, sheet in sheets
     ]
     batches = [encoded[at : at + _BATCH] for at in range(0, len(encoded), _BATCH)]
-    held_out = min(_VALIDATION_BATCHES, len(batches) // 10)
+    taught = len(batches) - min(_VALIDATION_BATCHES, len(batches) // 10)
     # The lowest third of the layers has little to learn, and skipping it saves time.
     layers = source.shape.layers - source.shape.layers // 3
     model = Adapted(source, rank, layers, device)
     checkpoint = path.with_name("unfinished.safetensors")
     train(
         model,
-        batches[held_out:],
+        batches[:taught],
         model.loss,
         Schedule(rate, warmup=15, decay=0.7),
-        validation=batches[:held_out],
+        validation=batches[taught:],
         checkpoint=checkpoint,
         report=report,
     )

@@ -31,7 +31,7 @@ def write_words(lines: Iterable[str], tokenizer: Tokenizer, path: Path) -> None:
             spelling = line[word.start : word.end]
             # A line's first capital, or one after a question, says nothing of the word.
             opens = not word.start or line[word.start - 2] == "?"
-            spellings[word.key][spelling.lower() if opens else spelling] += 0.01 if opens else 1  # type: ignore[assignment]
+            spellings[word.key][spelling.lower() if opens else spelling] += not opens
 
     def is_a_name(word: str) -> bool:
         lower, capital = (len(tokenizer.encode(f" {form}").ids) for form in (word, word.title()))

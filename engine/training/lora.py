@@ -71,8 +71,8 @@ class Adapted(torch.nn.Module):
         def attend(_: int, *parts: Tensor) -> Tensor:
             by_sheet = zip(*(part[None].split(lengths, 2) for part in parts), strict=True)
             heard = [
-                functional.scaled_dot_product_attention(*sheet, is_causal=True, enable_gqa=True)
-                for sheet in by_sheet
+                functional.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True)
+                for q, k, v in by_sheet
             ]
             return torch.cat(heard, 2)[0]
 

@@ -10,7 +10,7 @@ from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.schemas.forms import FEET, Meter
 from rapback.engine.sound.english.language import english
 from rapback.engine.writing.brief import Brief
-from rapback.engine.writing.english_header import english_header
+from rapback.engine.writing.english_header import STYLES, english_header
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.sheet import continuing, write_sheet
 from rapback.engine.writing.verifier import Verdict, syllables, verify
@@ -27,8 +27,10 @@ class Example:
     scheme: str
     mood: str
     lines: tuple[str, ...]
+    style: str
+    """The folder's name."""
     kind: str
-    """The file's name: `replies`, a style, a foot, or anything else for plain topics."""
+    """The file's name: `replies`, a foot, or anything else for topics in flow."""
 
     def verdict(self, meter: Meter | None = None) -> Verdict:
         challenge = self.prompt if self.kind == "replies" else None
@@ -38,9 +40,9 @@ class Example:
 
 
 def read_verses(folder: Path) -> Iterator[Example]:
-    """Read every `.tsv` in a folder: rows of prompt, scheme, mood, and lines joined by ` / `."""
-    if not (paths := sorted(folder.glob("*.tsv"))):
-        raise BadRequestError(f"{folder} holds no .tsv files of verses.")
+    """Read each style's `.tsv` files: rows of prompt, scheme, mood, and lines joined by ` / `."""
+    if not (paths := [path for style in STYLES for path in sorted(folder.glob(f"{style}/*.tsv"))]):
+        raise BadRequestError(f"{folder} holds no verses, such as plain/topics.tsv.")
     for path in paths:
         for number, row in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
             if not row.strip():
@@ -50,7 +52,8 @@ def read_verses(folder: Path) -> Iterator[Example]:
                     f"{path.name}, row {number}: give prompt, scheme, mood and verse, between tabs."
                 )
             prompt, scheme, mood, verse = cells
-            yield Example(prompt, scheme.upper(), mood, tuple(verse.split(" / ")), path.stem)
+            lines = tuple(verse.split(" / "))
+            yield Example(prompt, scheme.upper(), mood, lines, path.parent.name, path.stem)
 
 
 def sheet_of(example: Example, chance: random.Random) -> tuple[str, str]:
@@ -58,11 +61,10 @@ def sheet_of(example: Example, chance: random.Random) -> tuple[str, str]:
     language = english()
     length = median_high(map(syllables, example.verdict().readings))
     if example.kind == "replies":
-        brief = Brief(challenge=example.prompt)
+        brief = Brief(challenge=example.prompt, style=example.style)
     else:
         topic = example.prompt if chance.random() > _WITHOUT_TOPIC else None
-        style = example.kind if example.kind == "dense" else None
-        brief = Brief(topic, mood=example.mood, style=style)
+        brief = Brief(topic, mood=example.mood, style=example.style)
     header = english_header(brief, example.scheme, length, FEET.get(example.kind, "") * 2)
     lines = [continuing(line) for line in example.lines]
     endings = {}

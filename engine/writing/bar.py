@@ -1,15 +1,16 @@
 """The rules of one line while it is written: which words may come next, and at what cost."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, log
 
+import numpy as np
+
 from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
-from rapback.engine.writing.assonance import echo
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.goals import Goal, Heard
-from rapback.engine.writing.lexicon import Lexicon, Mask
+from rapback.engine.writing.lexicon import Ids, Lexicon, Mask
 
 COMMA = -1
 """Stands among a line's entries for a comma."""
@@ -56,8 +57,7 @@ class Bar:
     """Syllables, up to and with the rhyme word."""
     echoes: Echoes
     rivals: Sequence[Sound]
-    assonance: float
-    """Nats given for each vowel that a word echoes."""
+    flair: Callable[[Sequence[str], str], float]
     announced: int | None = None
     """The rhyme word, if it was chosen first."""
 
@@ -68,6 +68,7 @@ class Bar:
             self._ends = self._ends & False
             self._ends[self.announced] = True
         self._reserved = int(syllables[self._ends].min(initial=self.longest))
+        self._short_ends = np.flatnonzero(self._ends & self.lexicon.one_token)
         self._masks: dict[int, Mask] = {}
 
     def towards(self, word: int) -> "Bar":
@@ -84,6 +85,11 @@ class Bar:
             self._masks[count] = inner | landing
         return self._masks[count]
 
+    def landings_at(self, count: int) -> Ids:
+        """The one-token words that would end the line after so many syllables."""
+        after = count + self.lexicon.syllables[self._short_ends]
+        return self._short_ends[(after >= self.shortest) & (after <= self.longest)]
+
     def has_room(self, count: int) -> bool:
         return count + self._reserved <= self.longest
 
@@ -92,7 +98,7 @@ class Bar:
         return bool(self._ends[word]) and self.shortest <= count <= self.longest
 
     def cost(self, before: tuple[str, ...], word: int, count: int) -> float:
-        """Charge for a word that repeats the verse or fights the beat; pay for an echo."""
+        """Charge for a word that repeats the verse or fights the beat; pay for its flair."""
         entry, echoes = self.lexicon.entries[word], self.echoes
         key, weak = entry.key, self.form.language.is_weak(entry.key)
         if (*before[-2:], key) in echoes.runs and len(before) > 1:
@@ -108,9 +114,7 @@ class Bar:
                 cost += _ARTICLE_ON_BEAT if key in ("the", "a", "an") else _WEAK_ON_BEAT
             elif slot == "0" and not weak:
                 cost += _STRONG_OFF_BEAT
-        if self.assonance:
-            cost -= self.assonance * echo((*echoes.recent, *before), key)
-        return cost
+        return cost - self.flair((*echoes.recent, *before), key)
 
     def end_cost(self, word: int) -> float:
         """Charge for ending on an odd word, off the beat, or too close to another letter."""

@@ -1,8 +1,8 @@
 """The beam search that writes one line, token by token, for several drafts at once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from math import inf
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from math import ceil, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,9 @@ _BRANCHES = 5
 """How many next tokens each hypothesis offers."""
 _WINDOW = 8.0
 """Hypotheses this many nats behind the best are dropped, which makes steps cheaper."""
-_PER_WORD = 1.5
+_UNREAD = 1.0
+"""A guess at the cost of a line break that the model has not been asked about."""
+_PER_WORD = 0.9
 """Given back for each word when lines of different lengths are compared."""
 
 
@@ -26,12 +28,14 @@ class Hypothesis(NamedTuple):
     score: float
     words: tuple[int, ...] = ()
     keys: tuple[str, ...] = ()
-    count: int = 0
+    syllables: int = 0
     """Syllables in the finished words."""
     spelling: tuple[int, ...] = ()
     """The tokens of the word under way, which may be whole already."""
     cost: float = 0.0
     """The part of the score that the rules took away."""
+    last: float = 0.0
+    """The log-probability of its last word's first token."""
 
     @property
     def merit(self) -> float:
@@ -57,7 +61,7 @@ class Beam:
         """Give every finished line that the beam passed. `held` nodes stay in the cache."""
         self._openers.clear()
         # No one start may take the whole beam: its rhyme may only turn out badly at the end.
-        share = max(2, 2 * width // len(starts))
+        share = max(2, ceil(1.5 * width / len(starts)))
         beam: Sequence[Hypothesis] = starts
         finished: list[Hypothesis] = []
         while True:
@@ -66,7 +70,7 @@ class Beam:
             floor = max((line.merit for line in finished), default=-inf) - _WINDOW
             offers = [offer for offer in offers if offer[0].merit > floor]
             if not (chosen := self._choose(offers, width, share)):
-                return finished
+                return list({(line.bar, line.words): line for line in finished}.values())
             self._decoder.keep([*held, *(offer.node for offer, _ in chosen)])
             grown = self._decoder.feed([(offer.node, [token]) for offer, token in chosen])
             beam = [
@@ -81,23 +85,37 @@ class Beam:
         if one.spelling:
             _, longer, tokens = self._branch(one.spelling)
             if len(longer):
-                tokens = np.unique(tokens[bar.words_at(one.count)[longer]])
+                tokens = np.unique(tokens[bar.words_at(one.syllables)[longer]])
                 yield from self._best(one, tokens, noise, 2)
             if not (whole := self._whole(one)):
                 return
             one = whole
-            if bar.ends(one.words[-1], one.count):
+            if bar.ends(one.words[-1], one.syllables):
                 cost = bar.end_cost(one.words[-1])
                 then = [*self._lexicon.tokens_of(bar.goal.refrain), self._lexicon.newline]
                 score = one.score + following[then[0]] - cost
                 finished.append(one._replace(score=score, cost=one.cost + cost))
-            if not bar.has_room(one.count):
+            if not bar.has_room(one.syllables):
                 return
             if one.words.count(COMMA) < 2:
                 comma = self._lexicon.comma
                 score = one.score + following[comma]
                 yield one._replace(words=(*one.words, COMMA), score=score), comma
-        yield from self._best(one, self._first_tokens(bar, one.count), noise, _BRANCHES)
+        if bar.goal.partner and bar.announced is None:
+            finished += self._landings(one)
+        yield from self._best(one, self._first_tokens(bar, one.syllables), noise, _BRANCHES)
+
+    def _landings(self, one: Hypothesis) -> Iterator[Hypothesis]:
+        """Try the likeliest rhyme here at no cost in steps: the line is read again anyway."""
+        words = one.bar.landings_at(one.syllables)
+        if len(words):
+            logprobs = one.node.following[self._lexicon.first_tokens[words]]
+            word = int(words[logprobs.argmax()])
+            spelling = self._lexicon.entries[word].tokens
+            if whole := self._whole(one._replace(spelling=spelling)):
+                cost = one.bar.end_cost(word)
+                score = whole.score + logprobs.max() - cost - _UNREAD
+                yield whole._replace(score=score, cost=whole.cost + cost, last=logprobs.max())
 
     def _best(
         self, one: Hypothesis, tokens: Ids, noise: float, most: int
@@ -109,20 +127,22 @@ class Beam:
         shaken = logprobs + noise * (self._chance.gumbel(size=len(tokens)) - np.euler_gamma)
         for at in np.argsort(-shaken)[:most]:
             token = int(tokens[at])
-            yield one._replace(spelling=(*one.spelling, token), score=one.score + shaken[at]), token
+            last = one.last if one.spelling else logprobs[at]
+            spelling = (*one.spelling, token)
+            yield one._replace(spelling=spelling, score=one.score + shaken[at], last=last), token
 
     def _whole(self, one: Hypothesis) -> Hypothesis | None:
         """Take the word under way as finished, if it is a word that may stand here."""
         word = self._branch(one.spelling)[0]
-        if word is None or not one.bar.words_at(one.count)[word]:
+        if word is None or not one.bar.words_at(one.syllables)[word]:
             return None
-        if (cost := one.bar.cost(one.keys, word, one.count)) == inf:
+        if (cost := one.bar.cost(one.keys, word, one.syllables)) == inf:
             return None
         entry = self._lexicon.entries[word]
         return one._replace(
             words=(*one.words, word),
             keys=(*one.keys, entry.key),
-            count=one.count + len(entry.sound.stress),
+            syllables=one.syllables + len(entry.sound.stress),
             spelling=(),
             score=one.score - cost,
             cost=one.cost + cost,
@@ -132,22 +152,24 @@ class Beam:
         self, offers: list[tuple[Hypothesis, int]], width: int, share: int
     ) -> list[tuple[Hypothesis, int]]:
         ranked = sorted(((self._outlook(offer[0]), offer) for offer in offers), key=lambda r: -r[0])
-        taken: Counter[Bar] = Counter()
-        chosen = []
+        taken: Counter[Hashable] = Counter()
+        chosen: list[tuple[Hypothesis, int]] = []
         for outlook, offer in ranked:
             if outlook == -inf or outlook < ranked[0][0] - _WINDOW or len(chosen) == width:
                 break
-            if taken[offer[0].bar] < share:
-                taken[offer[0].bar] += 1
+            # Nor may one turn of phrase, which may suit none of the rhymes.
+            bar, opening = offer[0].bar, offer[0].keys[:2]
+            if taken[bar] < share and (not opening or taken[opening] < max(2, width // 5)):
+                taken.update([bar, opening])
                 chosen.append(offer)
         return chosen
 
     def _outlook(self, offer: Hypothesis) -> float:
         """Charge now for the word that a token spells, so that no step is spent on a bad one."""
         word = self._branch(offer.spelling)[0] if offer.spelling else None
-        if word is None or not offer.bar.words_at(offer.count)[word]:
+        if word is None or not offer.bar.words_at(offer.syllables)[word]:
             return offer.score
-        return offer.score - offer.bar.cost(offer.keys, word, offer.count)
+        return offer.score - offer.bar.cost(offer.keys, word, offer.syllables)
 
     def _first_tokens(self, bar: Bar, count: int) -> Ids:
         if (bar, count) not in self._openers:

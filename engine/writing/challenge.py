@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from rapback.engine.hearing.text import read_stanzas
+from rapback.engine.hearing.text import read_stanzas, strip_markup
 
 _CHATTER = re.compile(r"(?<!\S)(?:www\.\S+|@[\w.]+|[:;][-']?[()DPp3/]+(?!\S)|<3)")
 # Brackets would read as an announced ending.
@@ -22,23 +22,29 @@ def is_invisible(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cf", "Cs") and character != "\u200d"
 
 
+def spoken(text: str) -> str:
+    """Give a text on one line, without markup or emoji."""
+    bare = strip_markup(text).translate(_MARKS)
+    return " ".join(
+        "".join(" " if _is_picture(c) else c for c in bare if not is_invisible(c)).split()
+    )
+
+
 def spoken_lines(message: str) -> list[str]:
     """Give a message's lines without markdown, mentions, links, emoji or a closing laugh.
 
     >>> spoken_lines("<@1> your bars are **trash** lol 😂")
     ['your bars are trash']
     """
-    # A message that looks like a heading is still what was said.
-    stanzas = read_stanzas(message) or read_stanzas(re.sub(r"[\[\]#]", "", message))
     lines = []
-    for row in (row for stanza in stanzas for row in stanza):
-        text = _CHATTER.sub(" ", unicodedata.normalize("NFKC", row)).translate(_MARKS)
-        words = "".join(" " if _is_picture(c) else c for c in text if not is_invisible(c)).split()
+    for row in (row for stanza in read_stanzas(message) for row in stanza):
+        words = spoken(_CHATTER.sub(" ", row)).split()
         while words and _is_filler(words[-1]):
             words.pop()
         if words:
             lines.append(" ".join(words).rstrip(",;:"))
-    return lines
+    # A lone laugh, or what looks like a heading, is still what was said.
+    return lines or [line for line in [spoken(message)] if any(map(str.isalnum, line))]
 
 
 def _is_filler(word: str) -> bool:

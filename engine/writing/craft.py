@@ -1,6 +1,6 @@
 """A voice's search settings. Rewards are in nats, like log-probabilities."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,15 +28,19 @@ class Craft:
     taste: Taste = field(default_factory=Likelihood)
     is_copy: Callable[[Sequence[str]], bool] = lambda keys: False
     """Whether a line, as keys, is in the training text."""
-    announces: bool = True
-    """Whether the model was trained on announced endings."""
+    announced: bool = True
+    """Whether to try choosing a rhyme word before its line, which a model must be trained for."""
+    unannounced: bool = False
+    """Whether to try meeting a rhyme word at the end of a line. Each way finds other lines."""
     length: int = 10
     """Syllables in a natural line."""
     first_noise: float = 0.6
     noise: float = 0.25
     """How much luck shakes the beam: in the first line written, and after it."""
-    assonance: Mapping[str | None, float] = field(default_factory=dict)
-    """By style, the reward for each vowel that an English word echoes."""
+    flair: Callable[[str | None, Sequence[str], str], float] = lambda style, before, key: 0.0
+    """Reward for a word, given the style and the words before it."""
+    ending_weight: float = 0.0
+    """How much more than the others a rhyme word's log-probability counts in the shortlist."""
     promise_weight: float = 0.5
     """Reward for opening a rhyme that has many natural answers."""
     nearness_weight: float = 6.0

@@ -36,8 +36,9 @@ class Reading:
 
 
 class Taste(Protocol):
-    taps: Sequence[int]
-    """The layers whose outputs it reads."""
+    @property
+    def taps(self) -> Sequence[int]:
+        """The layers whose outputs it reads."""
 
     def __call__(self, readings: Sequence[Reading]) -> list[float]:
         """Score lines, in nats."""
@@ -47,9 +48,9 @@ class Taste(Protocol):
 class Likelihood:
     """Prefer lines that the model finds natural, above all in their last word."""
 
-    per_token: float = 1.6
+    per_token: float = 0.9
     """Given back for each token, so that short lines don't win by having fewer."""
-    ending_weight: float = 0.5
+    ending_weight: float = 2.5
     taps: Sequence[int] = ()
 
     def __call__(self, readings: Sequence[Reading]) -> list[float]:

@@ -17,15 +17,16 @@ from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.copies import TrainingLines
 from rapback.engine.writing.craft import Breadth, Craft
 from rapback.engine.writing.english_header import MOODS, STYLES, english_header
+from rapback.engine.writing.flair import flair
 from rapback.engine.writing.lexicon import Lexicon
 from rapback.engine.writing.search_voice import Kit, SearchVoice
 
 ENGLISH = CHECKPOINTS / "english"
 ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
-_ASSONANCE = {None: 0.2, "rap": 0.2, "dense": 0.8}
+_LARGE_GPU = 7 * 2**30
 BREADTHS: dict[Effort, Breadth] = {
     "fast": Breadth(width=10, endings=4, shortlist=6, drafts=3),
-    "normal": Breadth(width=24, endings=8, shortlist=12, drafts=5),
+    "normal": Breadth(width=24, endings=6, shortlist=18, drafts=5),
     "best": Breadth(width=64, endings=20, shortlist=32, drafts=12),
 }
 
@@ -50,7 +51,10 @@ def own_words(brief: Brief) -> list[str]:
 
 def default_model(device: torch.device, effort: Effort) -> str:
     """The large model writes far better, but only these devices run it in a few seconds."""
-    quick = device.type == "cuda" or (has_int8(device) and has_vnni())
+    if device.type == "cuda":
+        quick = torch.cuda.get_device_properties(device).total_memory >= _LARGE_GPU
+    else:
+        quick = has_int8(device) and has_vnni()
     return LARGE_MODEL if quick and effort != "fast" else SMALL_MODEL
 
 
@@ -69,8 +73,12 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         craft = Craft(
             english_header,
             is_copy=TrainingLines(ENGLISH / "lines.safetensors").__contains__,
-            announces=tuning is not None,
-            assonance=_ASSONANCE,
+            announced=tuning is not None,
+            unannounced=True,
+            length=9,
+            ending_weight=2.0,
+            promise_weight=1.0,
+            flair=flair,
         )
         return Kit(name, model, lexicon, craft, BREADTHS, own_words)
 

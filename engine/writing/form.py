@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rapback.engine.schemas.forms import Meter
-from rapback.engine.sound.language import Language
+from rapback.engine.sound.language import Language, Sound
 
 FLOW_SPREAD = 3
 """In flow, the most syllables by which two lines of a stanza may differ."""
@@ -27,6 +27,8 @@ class Form:
     """A line that the first line must rhyme with."""
     near: frozenset[Rhyme] = frozenset()
     """Rhymes that the user's own lines have made only near."""
+    ends: Mapping[int, Sound] = field(default_factory=dict)
+    """How the user's lines must end to rhyme with each other, as "again" does with "rain"."""
 
     @property
     def size(self) -> int:

@@ -23,9 +23,10 @@ class Heard(NamedTuple):
     sounds: tuple[Sound, ...]
 
 
-def hear(form: Form, text: str) -> Heard:
+def hear(form: Form, text: str, end: Sound | None = None) -> Heard:
     keys = form.keys(text)
-    return Heard(text, tuple(keys), tuple(form.language.reading(keys)))
+    *sounds, last = form.language.reading(keys)
+    return Heard(text, tuple(keys), (*sounds, end or last))
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,6 +52,7 @@ class Lexicon:
         self.entries = entries = [*known, *self._enter(words, {entry.tokens for entry in known})]
         self.by_key = {entry.key: at for at, entry in reversed(list(enumerate(entries)))}
         self.first_tokens = np.array([entry.tokens[0] for entry in entries])
+        self.one_token = np.array([len(entry.tokens) == 1 for entry in entries])
         self.endings = np.array([entry.endings for entry in entries])
         self.steady = np.array([entry.steady for entry in entries])
         self._stress_ids, self._stresses = _number([entry.sound.stress for entry in entries])
@@ -78,14 +79,14 @@ class Lexicon:
             entries.append(Entry(spelling, found[0].key, first, tokens, endings, steady))
         return entries
 
-    def with_words(self, spellings: Collection[str]) -> "Lexicon":
+    def with_words(self, spellings: Collection[str], language: Language) -> "Lexicon":
         """Add a request's own words, such as the names in its topic. They end no line."""
         new = {
             spelling: 0.0
             for spelling in spellings
             if any(word.key not in self.by_key for word in self.language.words(spelling))
         }
-        return Lexicon(self.language, self.tokenizer, new, self.entries) if new else self
+        return Lexicon(language, self.tokenizer, new, self.entries) if new else self
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids

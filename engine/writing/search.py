@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain, zip_longest
 from math import ceil
 from typing import TypeVar
 
@@ -24,6 +26,9 @@ from rapback.engine.writing.sheet import continuing, write_sheet
 from rapback.engine.writing.verifier import syllables
 
 T = TypeVar("T")
+_ATTEMPTS = 3
+_LINE_TOKENS = 48
+"""The most that the model reads of a user's line."""
 _BLOCK = 4
 """Lines are written in blocks of the size that models were trained on."""
 
@@ -49,41 +54,47 @@ class Search:
         self._length = len(form.meter.pattern) or form.length or craft.length
         self._at = 0
 
-    def run(self) -> list[Draft]:
-        """Give finished drafts, best first; none if the search met a dead end."""
-        form, drafts = self._form, list[Draft]()
-        given = {at: hear(form, text) for at, text in form.given.items()}
-        for block in _blocks(form):
-            drafts = [self._prompt(block, drafts[0] if drafts else None, given)]
+    def run(self, is_fit: Callable[[Draft, range], bool]) -> Iterator[Draft]:
+        """Give finished drafts, best first. Each block must be fit before the next is begun."""
+        *early, last = _blocks(self._form)
+        draft = None
+        for block in early:
+            if not (draft := next(self._block(block, draft, is_fit), None)):
+                return
+        yield from self._block(last, draft, is_fit)
+
+    def _block(
+        self, block: range, before: Draft | None, is_fit: Callable[[Draft, range], bool]
+    ) -> Iterator[Draft]:
+        for _ in range(_ATTEMPTS):
+            drafts = [self._prompt(block, before)]
             for self._at in block:
-                last = self._at == block[-1]
-                drafts = self._hold(drafts) if self._at in given else self._write(drafts, last)
-                if not drafts:
-                    return []
-        return drafts
+                given, last = self._at in self._form.given, self._at == block[-1]
+                if not (drafts := self._hold(drafts) if given else self._write(drafts, last)):
+                    break
+            yield from (draft for draft in drafts if is_fit(draft, block))
 
     def _report(self) -> None:
         self._brief.report(self._at, self._form.size)
 
-    def _prompt(self, block: range, draft: Draft | None, given: dict[int, Heard]) -> Draft:
+    def _prompt(self, block: range, before: Draft | None) -> Draft:
         """Start the model afresh, with the lines just before as context."""
-        form, lines = self._form, draft.lines if draft else given
+        form = self._form
+        given = {at: hear(form, text, form.ends.get(at)) for at, text in form.given.items()}
+        lines, near = (before.lines, before.near) if before else (given, frozenset())
         start = max(0, block.start - _BLOCK)
         scheme = letter(map(form.rhyme, range(start, block.stop)))
         header = self._craft.header(self._brief, scheme, self._length, form.meter.pattern)
-        sheet = write_sheet(
-            header, [continuing(lines[at].text) for at in range(start, block.start)]
-        )
+        tokens = self._lexicon.tokenizer.encode(write_sheet(header, [])).ids
+        for at in range(start, block.start):
+            tokens += self._tokens(lines[at].text)
         self._decoder.keep([])
-        (nodes,) = self._decoder.feed(
-            [(None, self._lexicon.tokenizer.encode(sheet).ids)], self._craft.taste.taps
-        )
-        return Draft(lines, nodes[-1], near=draft.near if draft else frozenset())
+        return Draft(lines, self._decoder.feed([(None, tokens)])[0][-1], near=near)
 
     def _hold(self, drafts: list[Draft]) -> list[Draft]:
         """Read one of the user's lines, and favour the drafts that lead into it."""
         tokens = self._tokens(self._form.given[self._at])
-        grown = self._decoder.feed([(d.node, tokens) for d in drafts], self._craft.taste.taps)
+        grown = self._decoder.feed([(draft.node, tokens) for draft in drafts])
         held = [
             replace(draft, node=nodes[-1], score=draft.score + sum(node.logprob for node in nodes))
             for draft, nodes in zip(drafts, grown, strict=True)
@@ -96,10 +107,13 @@ class Search:
         self._decoder.keep(held)
         bars = {bar: draft for draft in drafts for bar in self._bars(draft)}
         closes = next(iter(bars)).goal.partner is not None
-        if craft.announces and closes:
-            starts, bars = self._announce(bars)
-        else:
+        starts = []
+        if not closes or craft.unannounced:
             starts = [Hypothesis(bar, draft.node, draft.score) for bar, draft in bars.items()]
+        if closes and craft.announced:
+            announced = self._announce(bars, max(draft.score for draft in drafts))
+            starts += announced
+            bars |= {start.bar: draft for start, draft in announced.items()}
         if not starts:
             return []
         # The first choice decides the verse, so that is where two seeds must part.
@@ -109,8 +123,7 @@ class Search:
         share = 1.0 if closes else 0.5 if first else 0.7
         lines = self._beam.lines(starts, ceil(share * breadth.width), noise, held)
         lines = [line for line in lines if not craft.is_copy(self._heard(line).keys)]
-        lines.sort(key=lambda line: -self._prospect(line))
-        shortlist = _varied(lines, ceil(share * breadth.shortlist), lambda line: line.words[-1], 2)
+        shortlist = self._shortlist(lines, ceil(share * breadth.shortlist))
         self._decoder.keep(held)
         scored = self._score(shortlist, bars) if shortlist else []
         scored.sort(key=lambda draft: -draft.score)
@@ -126,15 +139,15 @@ class Search:
             counts = [syllables(draft.lines[line].sounds) for line in written]
             shortest, longest = max(counts) - 2, min(counts) + 2
         echoes = Echoes([*self._said, *draft.lines.values()])
-        assonance = self._craft.assonance.get(self._brief.style, 0.0)
+        flair = partial(self._craft.flair, self._brief.style)
         rivals = self._goals.rivals(at, draft.lines)
         for goal in self._goals.at(at, draft.lines):
             refrain = int(self._lexicon.syllables[list(goal.refrain)].sum())
             span = shortest - refrain, longest - refrain
-            yield Bar(form, self._lexicon, self._allowed, goal, *span, echoes, rivals, assonance)
+            yield Bar(form, self._lexicon, self._allowed, goal, *span, echoes, rivals, flair)
 
-    def _announce(self, bars: dict[Bar, Draft]) -> tuple[list[Hypothesis], dict[Bar, Draft]]:
-        """Let the model choose rhyme words before their lines."""
+    def _announce(self, bars: dict[Bar, Draft], level: float) -> dict[Hypothesis, Draft]:
+        """Let the model choose rhyme words before their lines. The best starts at `level`."""
         lexicon, most = self._lexicon, self._breadth.endings
         opened = self._decoder.feed([(draft.node, [lexicon.open]) for draft in bars.values()])
         options = []
@@ -159,7 +172,20 @@ class Search:
             score = base + sum(node.logprob for node in nodes)
             starts[Hypothesis(bar.towards(word), nodes[-1], score)] = bars[bar]
         best = sorted(starts, key=lambda start: -start.score)[:most]
-        return best, {start.bar: starts[start] for start in best}
+        return {one._replace(score=one.score - best[0].score + level): starts[one] for one in best}
+
+    def _shortlist(self, lines: list[Hypothesis], most: int) -> list[Hypothesis]:
+        """Take announced and unannounced lines by turns, since their scores don't compare."""
+        ways = [
+            _varied(sorted(way, key=self._prospect, reverse=True), most, _rhyme_word, 2)
+            for way in (
+                [line for line in lines if line.bar.announced is not None],
+                [line for line in lines if line.bar.announced is None],
+            )
+        ]
+        by_turns = filter(None, chain.from_iterable(zip_longest(*ways)))
+        distinct = {(line.bar.goal, line.words): line for line in by_turns}
+        return list(distinct.values())[:most]
 
     def _reward(self, goal: Goal, word: int) -> float:
         craft, sound = self._craft, self._lexicon.entries[word].sound
@@ -172,7 +198,7 @@ class Search:
     def _prospect(self, line: Hypothesis) -> float:
         """Rank finished lines before they are read again."""
         reward = self._reward(line.bar.goal, line.words[-1]) if line.bar.announced is None else 0
-        return line.merit + reward
+        return line.merit + reward + self._craft.ending_weight * line.last
 
     def _score(self, lines: list[Hypothesis], bars: dict[Bar, Draft]) -> list[Draft]:
         """Read lines cold, since a model that was told the ending accepts any word."""
@@ -217,7 +243,8 @@ class Search:
         return [*spelt, lexicon.newline]
 
     def _tokens(self, text: str) -> list[int]:
-        return [*self._lexicon.encode(f" {continuing(text)}"), self._lexicon.newline]
+        tokens = self._lexicon.encode(f" {continuing(text)}")
+        return [*tokens[-_LINE_TOKENS:], self._lexicon.newline]
 
 
 def _blocks(form: Form) -> Iterator[range]:
@@ -227,6 +254,10 @@ def _blocks(form: Form) -> Iterator[range]:
     for first in range(0, form.size, size):
         for at in range(len(cuts) - 1):
             yield range(first + cuts[at], first + cuts[at + 1])
+
+
+def _rhyme_word(line: Hypothesis) -> int:
+    return line.words[-1]
 
 
 def _depth(one: Sound, other: Sound) -> int:

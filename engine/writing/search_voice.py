@@ -1,13 +1,15 @@
 """A voice that writes by constrained search over a local model."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import get_args
 
 from rapback.engine.judging import manners
+from rapback.engine.judging.wordlist import plural
 from rapback.engine.model.transformer import Transformer
 from rapback.engine.schemas.errors import ImpossibleError
 from rapback.engine.schemas.verses import Effort, VoiceInfo
+from rapback.engine.sound.languages import get_language
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.craft import Breadth, Craft
 from rapback.engine.writing.draft import Draft
@@ -17,7 +19,6 @@ from rapback.engine.writing.search import Search
 from rapback.engine.writing.verifier import verify
 from rapback.engine.writing.voice import Voice, Written
 
-_ATTEMPTS = 3
 _LONG_VERSE = 8
 """Past so many lines the search narrows, so that a long verse doesn't take minutes."""
 _NARROWEST = Breadth(width=6, endings=3, shortlist=4, drafts=2)
@@ -47,9 +48,7 @@ class SearchVoice(Voice):
 
     def write(self, form: Form, brief: Brief) -> Written:
         for draft in self.drafts(form, brief):
-            own = [line for at, line in enumerate(draft.text) if at not in form.given]
-            faults = verify(form, draft.text, draft.near | form.near).faults
-            if not faults and manners.is_fit(own, brief.blocked_words):
+            if not verify(form, draft.text, draft.near | form.near).faults:
                 model = self.kit(brief.effort).model_name
                 return Written(draft.text, self.info.name, model, draft.near)
         raise ImpossibleError(
@@ -58,23 +57,31 @@ class SearchVoice(Voice):
         )
 
     def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
-        """Give unchecked drafts, best first, searching again when they run out."""
+        """Give drafts that the bot may post, best first."""
+
+        def is_fit(draft: Draft, block: range) -> bool:
+            lines = [draft.lines[at].text for at in block]
+            own = [draft.lines[at].text for at in block if at not in form.given]
+            if own != lines and manners.objection("\n".join(lines), brief.blocked_words):
+                return False
+            return not own or manners.is_fit(own, brief.blocked_words)
+
         kit = self.kit(brief.effort)
-        lexicon = kit.lexicon.with_words(kit.own_words(brief))
+        lexicon = kit.lexicon.with_words(kit.own_words(brief), form.language)
         allowed = _allowed(lexicon, form, brief)
         breadth = _narrowed(kit.breadths[brief.effort], form.size)
-        for attempt in range(_ATTEMPTS):
-            again = replace(brief, seed=brief.seed + (attempt << 53))
-            yield from Search(kit.model, lexicon, allowed, kit.craft, form, again, breadth).run()
+        return Search(kit.model, lexicon, allowed, kit.craft, form, brief, breadth).run(is_fit)
 
 
 def _allowed(lexicon: Lexicon, form: Form, brief: Brief) -> Mask:
     """Leave out blocked words, and words that a server says in a way of its own."""
-    phrases = map(form.keys, brief.blocked_words)
-    # A phrase is kept out by its longest word.
-    blocked = [max(keys, key=len) for keys in phrases if keys]
-    barred = [key + ending for key in blocked for ending in ("", "s", "es", "'s")]
-    if form.language is not lexicon.language:
+    barred = []
+    for keys in map(form.keys, brief.blocked_words):
+        # A phrase is kept out by its weightiest word; one of slight words is left to the screen.
+        if weighty := [key for key in keys if len(keys) == 1 or not form.language.is_weak(key)]:
+            key = max(weighty, key=len)
+            barred += [key, plural(key), f"{key}'s"]
+    if form.language is not get_language(form.language.code):
         sounds = form.language.sounds
         barred += [entry.key for entry in lexicon.entries if entry.sound not in sounds(entry.key)]
     return ~lexicon.having_keys(barred)

@@ -1,10 +1,11 @@
 """The last word on form. No verse leaves the engine without passing here."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
+from rapback.engine.schemas.errors import ImpossibleError
 from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
 from rapback.engine.writing.form import FLOW_SPREAD, Form, Rhyme, scans
 
@@ -70,24 +71,27 @@ def verify(form: Form, lines: Sequence[str], near: Collection[Rhyme] = ()) -> Ve
     return verdict
 
 
-def check_given(form: Form) -> tuple[frozenset[Rhyme], list[Fault]]:
-    """Check the user's lines against each other. Give their near rhymes, and what is worse."""
-    near, faults = set(), []
+def settle_given(form: Form) -> Form:
+    """Hear the user's lines against each other, and refuse them if they break the scheme."""
+    near, ends = set(), dict[int, Sound]()
     for one, other in combinations(sorted(form.given), 2):
         if other not in form.stanza(one):
             continue
         pair = [form.given[one], form.given[other]]
         same = form.rhyme(one) == form.rhyme(other)
         alone = Form(form.language, "AA" if same else "AB", given=dict(enumerate(pair)))
-        if not (verdict := verify(alone, pair)).faults:
+        verdict = verify(alone, pair)
+        heard = [sounds[-1] for sounds in verdict.readings]
+        if same:
+            ends = dict(zip((one, other), heard, strict=True)) | ends
+        if not verdict.faults:
             continue
-        nearness = form.language.nearness(*(sounds[-1] for sounds in verdict.readings))
-        if same and nearness >= HEARD_AS_RHYME and not verify(alone, pair, [(0, "A")]).faults:
-            near.add(form.rhyme(one))
-        else:
+        audible = same and form.language.nearness(*heard) >= HEARD_AS_RHYME
+        if not audible or verify(alone, pair, [(0, "A")]).faults:
             must = "must end in different words that rhyme" if same else "must not rhyme"
-            faults.append(Fault(other, f"lines {one + 1} and {other + 1} {must}"))
-    return frozenset(near), faults
+            raise ImpossibleError(f"In this scheme, your lines {one + 1} and {other + 1} {must}.")
+        near.add(form.rhyme(one))
+    return replace(form, near=frozenset(near), ends=ends)
 
 
 def syllables(sounds: Sequence[Sound]) -> int:

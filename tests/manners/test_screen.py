@@ -73,7 +73,8 @@ def test_training_learns_its_examples(tmp_path: Path, monkeypatch):
     for count in ("_PROMPTS", "_LINES", "_COUPLETS"):
         monkeypatch.setattr(training, count, 2)
     (tmp_path / "manners").mkdir()
-    (tmp_path / "plain.tsv").write_text(f"rain\tAA\tplain\t{' / '.join(CLEAN)}\n")
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/topics.tsv").write_text(f"rain\tAA\tplain\t{' / '.join(CLEAN)}\n")
     (tmp_path / "manners/fit.txt").write_text("a {ripe,green} apple\n")
     (tmp_path / "manners/unfit.txt").write_text("# None yet\n")
     path = tmp_path / "tuning.safetensors"

@@ -136,6 +136,7 @@ async def test_a_full_queue_says_busy_and_the_rest_are_served(held):
         assert (await places.get()).position == 1
         refused = await http.post("/v1/verses", json={})
         assert (refused.status, refused.headers["Retry-After"]) == (503, "5")
+        assert (await http.post("/v1/verses", json={"mood": "purple"})).status == 400
         with pytest.raises(BusyError):
             await client.ask(VERSES, request)
         assert (await http.post("/v1/analyses", json={"text": "a cat\na hat"})).status == 200

@@ -3,9 +3,13 @@ import re
 
 import pytest
 from form_check import faults
+from pydantic import ValidationError
 
+from rapback.engine.judging import manners
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
 from rapback.engine.schemas.forms import METERS
+from rapback.engine.schemas.verses import VerseRequest
+from rapback.engine.writing.commission import commission_verse
 
 
 def last_word(line):
@@ -106,6 +110,31 @@ def test_a_taught_word_rhymes_as_taught(rap):
     assert faults(f"zoo\n{verse.lines[1].text}", "AA", "flow", seeded=True) == []
 
 
+def test_chat_markup_in_a_seed_line_is_not_rhymed_with(rap):
+    verse = rap(line="I love **my** cat <:pog:123456789012345678> https://example.com", scheme="AA")
+    assert verse.lines[0].text == "I love my cat"
+    assert faults(verse.text, "AA", "flow", seeded=True) == []
+
+
+def test_kept_lines_are_said_so_that_they_rhyme(rap):
+    verse = rap(scheme="AAA", keep={1: "Here we go again", 2: "Walking in the rain"})
+    assert faults(verse.text, "AAA", "flow") == []
+
+
+def test_an_unfit_block_is_rewritten_and_the_rest_stays(rap, monkeypatch):
+    monkeypatch.setattr(manners, "is_fit", lambda lines, blocked: True)
+    first = rap(scheme="AA", stanzas=2).text.split("\n")
+    monkeypatch.setattr(manners, "is_fit", lambda lines, blocked: first[3] not in lines)
+    second = rap(scheme="AA", stanzas=2).text.split("\n")
+    assert second[:2] == first[:2] and second[3] != first[3]
+
+
+@pytest.mark.parametrize("topic", ["bridge", "lol", "**Hook**"])
+def test_a_topic_that_looks_like_markup_is_still_the_topic(studio, topic):
+    commission = commission_verse(VerseRequest(topic=topic), studio.voice_for, print)
+    assert commission.brief.topic == topic.strip("*")
+
+
 def test_kept_lines_stay_and_the_rest_rhyme_with_them(rap):
     keep = {2: "I went to the store", 3: "And I bought me a hat"}
     verse = rap(keep=keep)
@@ -118,8 +147,8 @@ def test_kept_lines_stay_and_the_rest_rhyme_with_them(rap):
     [
         ({"keep": {1: "a cat", 3: "a spoon"}}, ImpossibleError, "lines 1 and 3"),
         ({"keep": {1: "a cat", 2: "a hat"}}, ImpossibleError, "must not rhyme"),
-        ({"keep": {5: "a cat"}}, BadRequestError, "line 5"),
-        ({"line": "one\ntwo"}, BadRequestError, "line break"),
+        ({"keep": {5: "a cat"}}, ValidationError, "line 5"),
+        ({"line": "one\ntwo"}, ValidationError, "line break"),
         ({"voice": "nobody"}, BadRequestError, "rapback"),
         ({"mood": "purple"}, BadRequestError, "funny"),
     ],

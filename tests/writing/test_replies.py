@@ -26,6 +26,8 @@ def test_a_message_is_read_as_it_would_be_said(message):
         ("first I wake up\nthen I eat **bread** 🍞", "bread"),
         ("I beat you 10 times out of 10", "ten"),
         ("blah " * 700 + "goat", "goat"),
+        ("no" + "!" * 250, "no"),
+        ("bridge", "bridge"),
     ],
 )
 def test_a_reply_rhymes_with_the_last_word(reply, text, last):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
+from pronouncing import rhyming_part
+
 from rapback.engine.sound.english import dictionary, grammar, rhyme
 from rapback.engine.sound.english.dictionary import Phones, is_vowel
 from rapback.engine.sound.english.lessons import sounding_like
@@ -28,7 +30,9 @@ _SHORT_WORDS = grammar.WEAK - {"n", "o", "em"} | {"go", "no", "oh", "hi", "yo", 
 def sound_of(phones: Phones) -> Sound:
     """Apply the standard for writing: the dictionary as it stands, with cot and caught merged."""
     vowels = [at for at, phone in enumerate(phones) if is_vowel(phone)]
-    anchor = max((at for at in vowels if phones[at][-1] != "0"), default=vowels[-1])
+    anchor = len(phones) - len(rhyming_part(" ".join(phones)).split())
+    if not phones[anchor].endswith(("1", "2")):  # A word with no stress rhymes on its last vowel.
+        anchor = vowels[-1]
     bare = [
         "AA" if phone[:2] == "AO" and phones[at + 1 : at + 2] != ("R",) else phone.rstrip("012")
         for at, phone in enumerate(phones)

@@ -1,0 +1,62 @@
+"""What an English word earns beyond being likely: by being concrete, and by echoing vowels."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from wordfreq import zipf_frequency
+
+from rapback.engine.sound.english.language import english
+
+_CONCRETE = 0.7
+_ASSONANCE = {"dense": 0.8}
+_USUAL_ASSONANCE = 0.15
+REACH = 15
+"""How many words back an echo is heard."""
+_LONGEST = 5
+# A gliding vowel is two sounds, and schwa is too faint to count.
+_GLIDES = {"AY": "ai", "EY": "ei", "OW": "oU", "AW": "aU", "OY": "oi"}
+_PLAIN = dict(AA="A", AE="a", AH="V", AO="o", EH="e", ER="3", IH="i", IY="i", UH="U", UW="u")  # noqa: C408
+
+
+def flair(style: str | None, before: Sequence[str], key: str) -> float:
+    """Give a word's reward, in nats."""
+    assonance = _ASSONANCE.get(style or "", _USUAL_ASSONANCE)
+    return _CONCRETE * _rarity(key) + assonance * echo(before, key)
+
+
+@lru_cache(maxsize=50_000)
+def _rarity(key: str) -> float:
+    """From 0 for "it" to 2 for "pretzel". Left alone, a beam pads lines with likely words."""
+    return min(2.0, max(0.0, 6.0 - zipf_frequency(key, "en")))
+
+
+@lru_cache(maxsize=50_000)
+def _vowels(key: str) -> str:
+    sound = english().sounds(key)[0]
+    return "".join(
+        _GLIDES.get(vowel) or _PLAIN.get(vowel, "")
+        for vowel, stress in zip(sound.vowels, sound.stress, strict=True)
+        if (vowel, stress) != ("AH", "0")
+    )
+
+
+def echo(before: Sequence[str], key: str) -> int:
+    """Count the vowels, back from a word's end, that an earlier word's end repeats.
+
+    >>> echo(["backpack", "on", "the", "snack"], "rack"), echo(["cat"], "hat")
+    (2, 0)
+    """
+    if not _vowels(key):
+        return 0
+    heard, ends = "", []
+    for earlier in before[-REACH:]:
+        heard += _vowels(earlier)
+        if earlier != key:
+            ends.append(heard)
+    heard += _vowels(key)
+    run = 1
+    while run < min(len(heard), _LONGEST):
+        if not (ends := [end for end in ends if end.endswith(heard[-run - 1 :])]):
+            break
+        run += 1
+    return run if run > 1 else 0
