@@ -55,6 +55,7 @@ def write_words(lines: Iterable[str], tokenizer: Tokenizer, path: Path) -> None:
 def _can_end(key: str) -> bool:
     """Refuse words that a reader may say another way, or whose rhyme rests on a faint stress."""
     sound = english().sounds(key)[0]
-    faint = sound.stress.endswith("12") and sound.rhyme in ("OW", "IY", "UW", "OW Z", "IY Z")
+    vowel = sound.rhyme.removesuffix(" Z")
+    faint = sound.stress.endswith("2" if vowel == "IY" else "12") and vowel in ("IY", "OW", "UW")
     unstressed = not sound.stress.strip("0")
     return not (key in _NEVER_LAST or english().is_heteronym(key) or faint or unstressed)

@@ -16,6 +16,8 @@ from rapback.engine.sound.english.language import english
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.copies import TrainingLines
 from rapback.engine.writing.craft import Breadth, Craft
+from rapback.engine.writing.critic import Critic
+from rapback.engine.writing.draft import Likelihood
 from rapback.engine.writing.english_header import MOODS, STYLES, english_header
 from rapback.engine.writing.flair import flair
 from rapback.engine.writing.lexicon import Lexicon
@@ -25,9 +27,9 @@ ENGLISH = CHECKPOINTS / "english"
 ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
 _LARGE_GPU = 7 * 2**30
 BREADTHS: dict[Effort, Breadth] = {
-    "fast": Breadth(width=10, endings=4, shortlist=6, drafts=3),
-    "normal": Breadth(width=24, endings=6, shortlist=18, drafts=5),
-    "best": Breadth(width=64, endings=20, shortlist=32, drafts=12),
+    "fast": Breadth(width=16, endings=4, shortlist=14, drafts=4),
+    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=6),
+    "best": Breadth(width=64, endings=14, shortlist=56, drafts=12),
 }
 
 
@@ -72,6 +74,7 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         lexicon = Lexicon(english(), source.tokenizer, read_words(ENGLISH / "words.tsv"))
         craft = Craft(
             english_header,
+            Critic(tuning / "critic.safetensors", source.shape.layers) if tuning else Likelihood(),
             is_copy=TrainingLines(ENGLISH / "lines.safetensors").__contains__,
             announced=tuning is not None,
             unannounced=True,
@@ -90,6 +93,6 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         moods=list(MOODS),
         styles=list(STYLES),
         featured=True,
-        featured_styles=list(STYLES),
+        featured_styles=["plain"],
     )
     return SearchVoice(info, lambda effort: kit(model_for(effort)))

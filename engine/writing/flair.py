@@ -9,7 +9,7 @@ from rapback.engine.sound.english.language import english
 
 _CONCRETE = 0.7
 _ASSONANCE = {"dense": 0.8}
-_USUAL_ASSONANCE = 0.15
+_USUAL_ASSONANCE = 0.1
 REACH = 15
 """How many words back an echo is heard."""
 _LONGEST = 5

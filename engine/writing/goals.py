@@ -11,6 +11,8 @@ from rapback.engine.sound.language import Sound
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.lexicon import Lexicon, Mask, last_sound
 
+_PLENTY = 0.3
+"""A rhyme with this share of the richest one's answers has enough, or all would open on "day"."""
 _NEAREST = 24
 """How many of the nearest words are tried when nothing rhymes."""
 
@@ -39,7 +41,7 @@ class Goal:
     near: bool = False
     """Nothing rhymes perfectly, and these are the nearest."""
     promise: NDArray[np.float64] | None = None
-    """For an opening line: by entry, the log of the share of usual endings that could answer it."""
+    """For an opening line: by entry, how short it is of natural answers, as a log up to 0."""
 
 
 class Goals:
@@ -114,7 +116,7 @@ class Goals:
         # Some to spare where a rhyme must last, so that its last line still has a choice.
         wanted = min(lines if lines == 2 else lines + 3, choices.max())
         answers = np.bincount(rhymes, endings)[rhymes] - by_pair[pair]
-        promise = np.log(answers.clip(1e-3) / max(answers.max(), 1e-3))
+        promise = np.log((answers.clip(1e-3) / max(_PLENTY * answers.max(), 1e-3)).clip(max=1))
         return Goal(free & (choices >= wanted), promise=promise)
 
     def _rhyming(self, free: Mask, partners: list[Sound]) -> Mask:

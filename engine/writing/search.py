@@ -69,7 +69,7 @@ class Search:
         for _ in range(_ATTEMPTS):
             drafts = [self._prompt(block, before)]
             for self._at in block:
-                given, last = self._at in self._form.given, self._at == block[-1]
+                given, last = self._at in self._form.given, block[-1]
                 if not (drafts := self._hold(drafts) if given else self._write(drafts, last)):
                     break
             yield from (draft for draft in drafts if is_fit(draft, block))
@@ -101,7 +101,7 @@ class Search:
         ]
         return sorted(held, key=lambda draft: -draft.score)
 
-    def _write(self, drafts: list[Draft], last: bool) -> list[Draft]:
+    def _write(self, drafts: list[Draft], last: int) -> list[Draft]:
         craft, breadth = self._craft, self._breadth
         held = [draft.node for draft in drafts]
         self._decoder.keep(held)
@@ -127,8 +127,17 @@ class Search:
         self._decoder.keep(held)
         scored = self._score(shortlist, bars) if shortlist else []
         scored.sort(key=lambda draft: -draft.score)
-        most = len(scored) if last else breadth.drafts
-        return _varied(scored, most, lambda draft: draft.lines[self._at].keys[-1], 2)
+        if self._at == last:
+            return scored
+
+        def gamble(draft: Draft) -> str:
+            """The last line is the hardest to rhyme, so drafts should leave it different rhymes."""
+            partners = self._goals.partners(last, draft.lines)
+            return partners[0].sounds[-1].rhyme if partners else draft.lines[self._at].keys[-1]
+
+        return list(dict.fromkeys([*_varied(scored, breadth.drafts, gamble, 2), *scored]))[
+            : breadth.drafts
+        ]
 
     def _bars(self, draft: Draft) -> Iterator[Bar]:
         form, at = self._form, self._at
@@ -177,7 +186,7 @@ class Search:
     def _shortlist(self, lines: list[Hypothesis], most: int) -> list[Hypothesis]:
         """Take announced and unannounced lines by turns, since their scores don't compare."""
         ways = [
-            _varied(sorted(way, key=self._prospect, reverse=True), most, _rhyme_word, 2)
+            _varied(sorted(way, key=self._prospect, reverse=True), most, _rhyme_word, 3)
             for way in (
                 [line for line in lines if line.bar.announced is not None],
                 [line for line in lines if line.bar.announced is None],
@@ -267,7 +276,7 @@ def _depth(one: Sound, other: Sound) -> int:
 
 
 def _varied(ranked: list[T], most: int, kind: Callable[[T], Hashable], each: int) -> list[T]:
-    """Take the best, but no more than so many of a kind while there are others."""
+    """Take the best, but no more than so many of a kind."""
     taken: Counter[Hashable] = Counter()
     chosen = []
     for item in ranked:
