@@ -3,7 +3,7 @@
     python benchmarks/hindi_verses.py SONGS [--count 200] [--show]
 
 SONGS is the unpacked Bollyrics folder. Copies are sought in its text and in the project's couplets
-with a blurring of this script's own, not by the hashes that the voice uses.
+and drills, with a blurring of this script's own, not by the hashes that the voice uses.
 """
 
 import argparse
@@ -11,16 +11,21 @@ import re
 import time
 from itertools import combinations, cycle
 from pathlib import Path
+from random import Random
 from statistics import mean, median
 
 from rapback.engine.schemas.verses import Verse, VerseRequest
 from rapback.engine.settings import EngineSettings
 from rapback.engine.sound.hindi.language import hindi
 from rapback.engine.studio import Studio
+from rapback.engine.training.hindi import DRILLS
 from rapback.engine.training.hindi_corpus import read_texts
 from rapback.engine.training.hindi_couplets import read_couplets
+from rapback.engine.training.hindi_drills import Drills
 from rapback.engine.writing.commission import commission_verse
 from rapback.engine.writing.hindi import hindi_voice
+from rapback.engine.writing.hindi_header import UNKNOWN
+from rapback.engine.writing.hindi_patterns import themes, wordings
 
 SCHEMES = ("ABAB", "AABB", "ABAB", "AABB", "ABBA", "AAA", "ABCD")
 TOPICS = (
@@ -62,6 +67,16 @@ def rhyme_grades(verse: Verse) -> list[float]:
     ]
 
 
+def patterned(verses: list[Verse]) -> float:
+    known = set().union(*map(wordings, themes()))
+    lines = [tuple(line.text.lower().split()) for verse in verses for line in verse.lines]
+    return mean(
+        line in known
+        or any((*line[:at], UNKNOWN, *line[at + 1 :]) in known for at in range(len(line)))
+        for line in lines
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("songs", type=Path)
@@ -84,12 +99,15 @@ def main() -> None:
 
     sung = {line for text in read_texts(arguments.songs).values() for line in text.splitlines()}
     plain = {" ".join(line) for couplet in read_couplets() for line in couplet.lines}
-    sources = {"song": set(map(blur, sung)), "couplet": set(map(blur, plain))}
+    drilled = set(map(" ".join, Drills(DRILLS, Random(1)).lines))
+    texts = {"song": sung, "couplet": plain, "drill": drilled}
+    sources = {name: set(map(blur, lines)) for name, lines in texts.items()}
     written = [blur(line.text) for verse in verses for line in verse.lines]
     grades = [grade for verse in verses for grade in rhyme_grades(verse)]
     print(f"{sum(map(keeps_buckets, verses))} of {len(verses)} stanzas keep their buckets")
     print(f"{mean(grade >= 0.8 for grade in grades):.0%} of rhymes share more than a last sound")
     print(f"{len(set(written))} of {len(written)} lines are different")
+    print(f"{patterned(verses):.0%} of lines fit a pattern")
     for name, lines in sources.items():
         whole, near = set(map("".join, lines)), set().union(*map(one_word_off, lines))
         copies = sum("".join(line) in whole for line in written)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -18,18 +18,19 @@ from rapback.engine.sound.hindi.refrains import REFRAINS
 from rapback.engine.training import hindi_model
 from rapback.engine.training.hindi_corpus import (
     Song,
+    Words,
     parse_song,
     read_texts,
     settle_confusions,
     without_repeats,
 )
 from rapback.engine.training.hindi_couplets import (
-    Couplet,
     all_wordings,
     couplet_sheets,
     read_couplets,
 )
 from rapback.engine.training.hindi_critic import fit_critic, save_phrases
+from rapback.engine.training.hindi_drills import Drills
 from rapback.engine.training.hindi_model import Batch, fit, make_batches
 from rapback.engine.training.hindi_sheets import song_sheets, topic_weights
 from rapback.engine.training.loop import Schedule
@@ -42,8 +43,10 @@ HELD_OUT = 0.03
 FEWEST_SONGS = 10
 SONG_WORDS = 1800
 """How many of the songs' commonest words the voice may write. It misuses rarer ones."""
-COUPLET_PASSES = 8
-TEMPERATURE = 1.6
+COUPLET_PASSES = 3
+DRILLS = 42
+"""Quatrains drawn from the patterns, on each theme."""
+TEMPERATURE = 1.3
 """Flattens the odds, or the lines that it knows by heart and may not write would fill the beam."""
 _SONG_BATCH, _COUPLET_BATCH = 3072, 768
 
@@ -104,7 +107,9 @@ def learn_couplets(corpus: Corpus, work: Path, out: Path, report: Report) -> Non
     torch.manual_seed(0)
     random = corpus.random = Random(1)
     couplets = read_couplets()
-    wordings = all_wordings(couplets)
+    drills = Drills(DRILLS, random)
+    wordings = [*all_wordings(couplets), *drills.lines]
+    moods = {topic: couplet.mood or "" for couplet in couplets[::-1] for topic in couplet.topics}
     numbered = Tokenizer.from_file(str(work / "tokenizer.json")).get_vocab()
     tokens = sorted(numbered, key=numbered.__getitem__)
     named = (topic for couplet in couplets for topic in couplet.topics)
@@ -115,15 +120,17 @@ def learn_couplets(corpus: Corpus, work: Path, out: Path, report: Report) -> Non
 
     nouns = sorted(corpus.topics, key=lambda word: (-corpus.topics[word], word))[:800]
     batches = []
-    for _ in range(COUPLET_PASSES):
-        sheets = list(couplet_sheets(couplets, set(tokens), nouns, random))
+    drilled = list(drills.sheets(set(tokens), moods))
+    for at in range(COUPLET_PASSES):
+        sheets = [*couplet_sheets(couplets, set(tokens), nouns, random)]
+        sheets += drilled[at::COUPLET_PASSES]
         plain = make_batches(sheets, tokenizer, random, _COUPLET_BATCH)
         # Some songs stay in the mix, so that the model keeps their words, moods and eras.
         songs = random.sample(corpus.learnt, min(len(corpus.learnt), 70))
         mixed = plain + corpus.batches(songs, tokenizer, _COUPLET_BATCH)
         batches += random.sample(mixed, len(mixed))
     validation = corpus.batches(corpus.held_out, tokenizer, _SONG_BATCH)
-    fit(model, batches, validation, Schedule(rate=7e-4, warmup=10, decay=0.8), None, report)
+    fit(model, batches, validation, Schedule(rate=1e-3, warmup=10, decay=0.8), None, report)
 
     model.model.norm.weight.data /= TEMPERATURE
     model.to(torch.float16).save_pretrained(out)
@@ -131,12 +138,11 @@ def learn_couplets(corpus: Corpus, work: Path, out: Path, report: Report) -> Non
     tokenizer.save(str(out / "tokenizer.json"), pretty=False)
     written = set(map(fingerprint, wordings))
     save_lines(([mark] for mark in corpus.heard | written), out / "lines.safetensors")
-    _save_words(corpus, couplets, out)
+    _save_words(corpus, wordings, moods, out)
 
 
-def _save_words(corpus: Corpus, couplets: Sequence[Couplet], out: Path) -> None:
+def _save_words(corpus: Corpus, plain: list[Words], moods: dict[str, str], out: Path) -> None:
     """List the words to write, with how many lines each ends, and the topics with their moods."""
-    plain = all_wordings(couplets)
     sung = [line for song in corpus.learnt for line in song.lines]
     endings = Counter(line[-1] for line in sung + plain)
     endings.update(line[-2] for line in sung + plain if line[-1] in REFRAINS)
@@ -148,6 +154,5 @@ def _save_words(corpus: Corpus, couplets: Sequence[Couplet], out: Path) -> None:
     )
     (out / "words.tsv").write_text("".join(rows), "utf-8")
     save_phrases(sung, plain, words, out)
-    moods = {topic: couplet.mood or "" for couplet in couplets[::-1] for topic in couplet.topics}
     rows = (f"{topic}\t{moods[topic]}\n" for topic in sorted(moods) if topic != UNKNOWN)
     (out / "topics.tsv").write_text("".join(rows), "utf-8")

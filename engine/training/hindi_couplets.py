@@ -5,16 +5,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from rapback.engine.sound.hindi.language import key_of
 from rapback.engine.training.hindi_corpus import Words
 from rapback.engine.training.hindi_sheets import announce
 from rapback.engine.writing.hindi_header import UNKNOWN, VERSE, write_header
+from rapback.engine.writing.hindi_patterns import respell
 from rapback.engine.writing.hindi_synonyms import OPENERS, SYNONYMS
 from rapback.engine.writing.sheet import write_sheet
 
 COUPLETS = Path(__file__).with_suffix(".tsv")
-_SLOT = "X"
-"""Stands for any topic, in couplets that suit any."""
 _TIMED = frozenset({*OPENERS, "roz", "din", "kal", "har", "hamesha", "kabhi", "tha", "thi", "raha"})
 
 
@@ -28,16 +26,12 @@ def read_couplets() -> list[Couplet]:
     couplets = []
     for row in COUPLETS.read_text("utf-8").splitlines()[1:]:
         topics, mood, text = row.split("\t")
-        lines = list(map(_respell, text.split(" / ")))
+        lines = list(map(respell, text.split(" / ")))
         couplets += [
-            Couplet(_respell(topics), None if mood == "-" else mood, pair)
+            Couplet(respell(topics), None if mood == "-" else mood, pair)
             for pair in zip(lines[::2], lines[1::2], strict=True)
         ]
     return couplets
-
-
-def _respell(text: str) -> Words:
-    return tuple(UNKNOWN if word == _SLOT else key_of(word) for word in text.split())
 
 
 def couplet_sheets(

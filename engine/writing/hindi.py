@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -26,6 +27,7 @@ from rapback.engine.writing.english import read_words
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.hindi_critic import Critic
 from rapback.engine.writing.hindi_header import ERAS, MOODS, SONG, UNKNOWN, VERSE, write_header
+from rapback.engine.writing.hindi_patterns import Words, wordings
 from rapback.engine.writing.hindi_topics import known_topic, named_thing
 from rapback.engine.writing.lexicon import Entry, Lexicon
 from rapback.engine.writing.search_voice import Kit, SearchVoice
@@ -43,6 +45,12 @@ _ADDRESSES = frozenset({"bhai", "behen", "yaar", "dost", "papa", "maa"})
 _MENTIONS = (0.0, 11.0, 16.0, 18.0, 18.0)
 """What a quatrain earns, in nats, for naming its theme in so many lines."""
 _SENSE_WEIGHT = 16.0
+_UNPATTERNED = 24.0
+"""What a line pays for fitting no pattern of its theme: the critic misses many faults."""
+_SURE = 3.0
+"""The log odds that a line makes sense, if it fits one."""
+_STRAY = 2.5
+"""What the beam pays for a word, and again for a pair, that no pattern of the theme has."""
 _FLUENCY_WEIGHT = 0.15
 
 
@@ -60,7 +68,7 @@ class _Respeller:
 
 @dataclass(frozen=True)
 class _Sense:
-    """Prefer lines that the critic thinks make sense, and that keep to the theme."""
+    """Prefer lines that fit a pattern or that the critic trusts, and that keep to the theme."""
 
     critic: Critic
     theme: str | None
@@ -74,12 +82,37 @@ class _Sense:
     def _score(self, reading: Reading) -> float:
         quatrain = reading.lines[(len(reading.lines) - 1) // 4 * 4 :]
         named = [self.theme in line.lower().split() for line in quatrain]
-        keys = reading.lines[-1].lower().replace(",", "").split()
-        keys = [UNKNOWN if key == self.theme and not self.is_learnt else key for key in keys]
+        keys = list(map(self._slotted, reading.lines[-1].lower().replace(",", "").split()))
         logprobs = [node.logprob for node in reading.nodes]
-        sense = -math.log1p(math.exp(-self.critic(keys, logprobs)))
+        fits = tuple(keys) in self._wordings
+        sense = -math.log1p(math.exp(-(_SURE if fits else self.critic(keys, logprobs))))
         theme = _MENTIONS[sum(named)] - _MENTIONS[sum(named[:-1])]
-        return _SENSE_WEIGHT * sense + _FLUENCY_WEIGHT * sum(logprobs) + theme
+        # A whole sentence with a word tacked on, to fill the line or reach a rhyme, is worst.
+        padded = _is_padded(keys, self._wordings)
+        risk = 0.0 if fits else _UNPATTERNED * (1 + padded)
+        return _SENSE_WEIGHT * sense + _FLUENCY_WEIGHT * sum(logprobs) + theme - risk
+
+    def flair(self, style: str | None, before: Sequence[str], key: str) -> float:
+        """Lean the beam towards the words and pairs of words that the theme's patterns have."""
+        if not self._runs:
+            return 0.0
+        last, word = self._slotted(before[-1]) if before else "", self._slotted(key)
+        follows = (last, word) in self._runs or ("", word) in self._runs
+        return -_STRAY * (((word,) not in self._runs) + (not follows))
+
+    def _slotted(self, key: str) -> str:
+        return UNKNOWN if key == self.theme and not self.is_learnt else key
+
+    @cached_property
+    def _runs(self) -> set[Words]:
+        pairs = {pair for line in self._wordings for pair in pairwise(("", *line))}
+        return {*pairs, *((word,) for _, word in pairs)}
+
+    @property
+    def _wordings(self) -> frozenset[Words]:
+        if self.theme is None:
+            return frozenset()
+        return wordings(self.theme if self.is_learnt else UNKNOWN)
 
 
 class HindiVoice(SearchVoice):
@@ -98,7 +131,7 @@ class HindiVoice(SearchVoice):
     def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
         theme = self.theme(form, brief)
         taste = _Sense(self._critic, theme, theme in self._topics)
-        kit = replace(self._kit, craft=replace(self._kit.craft, taste=taste))
+        kit = replace(self._kit, craft=replace(self._kit.craft, taste=taste, flair=taste.flair))
         if theme and not taste.is_learnt:
             kit, theme = replace(kit, lexicon=_with_slot(kit.lexicon, theme, form)), UNKNOWN
         return SearchVoice(self.info, lambda effort: kit).drafts(form, replace(brief, topic=theme))
@@ -146,12 +179,16 @@ class HindiVoice(SearchVoice):
         craft = Craft(
             _header,
             is_copy=self.is_copy,
-            length=9,
+            length=10,
             first_noise=0.4,
             noise=0.08,
             nearness_weight=12.0,
         )
         return Kit(MODEL, model, lexicon, craft, BREADTHS)
+
+
+def _is_padded(keys: Sequence[str], sentences: frozenset[Words]) -> bool:
+    return tuple(keys[:-1]) in sentences or (len(keys) > 2 and keys[-2] in ("hai", "hoon"))
 
 
 def _with_slot(lexicon: Lexicon, name: str, form: Form) -> Lexicon:

@@ -8,7 +8,7 @@ from rapback.engine.model.source import Source
 from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.sound.hindi.fingerprint import fingerprint
 from rapback.engine.sound.hindi.spelling import Spellings, read_rows
-from rapback.engine.training import hindi, hindi_critic
+from rapback.engine.training import hindi, hindi_critic, hindi_drills
 from rapback.engine.training.hindi_corpus import parse_song, without_repeats
 from rapback.engine.training.hindi_couplets import read_couplets
 from rapback.engine.training.hindi_sheets import mood_of, song_sheets
@@ -65,6 +65,7 @@ def test_the_command_trains_a_model_that_loads(songs, tmp_path, monkeypatch):
     few = read_couplets()[:8]
     monkeypatch.setattr(hindi, "read_couplets", lambda: few)
     monkeypatch.setattr(hindi, "COUPLET_PASSES", 1)
+    monkeypatch.setattr(hindi_drills, "themes", lambda: ["pyaar"])
     rows = hindi_critic.LABELS.read_text("utf-8").splitlines()[:40]
     (labels := tmp_path / "labels.tsv").write_text("\n".join(rows), "utf-8")
     monkeypatch.setattr(hindi_critic, "LABELS", labels)

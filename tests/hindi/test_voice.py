@@ -1,4 +1,5 @@
 from itertools import combinations
+from random import Random
 
 import pytest
 
@@ -7,13 +8,16 @@ from rapback.engine.schemas.verses import ReplyRequest, VerseRequest
 from rapback.engine.settings import EngineSettings
 from rapback.engine.sound.hindi.language import hindi
 from rapback.engine.sound.hindi.spelling import TABLE, read_rows
+from rapback.engine.training.hindi import DRILLS
 from rapback.engine.training.hindi_couplets import read_couplets
+from rapback.engine.training.hindi_drills import Drills
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.commission import commission_reply, commission_verse
 from rapback.engine.writing.delivery import deliver
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.hindi import HINDI, hindi_voice
 from rapback.engine.writing.hindi_critic import Critic
+from rapback.engine.writing.hindi_patterns import themes, wordings
 from rapback.engine.writing.hindi_topics import glossary
 
 
@@ -107,6 +111,26 @@ def test_training_lines_are_known_in_any_spelling(voice):
     assert voice.is_copy(keys("mujhe pizza se bahut pyaar hai"))
     assert voice.is_copy(keys("mausam ko naya rang mil gaye"))
     assert not voice.is_copy(keys("main tumse chhat par chai maangta hoon"))
+
+
+def test_no_drilled_line_may_be_written(voice):
+    assert all(map(voice.is_copy, Drills(DRILLS, Random(1)).lines[::20]))
+
+
+def test_every_topic_has_patterns_with_no_part_left_unfilled():
+    assert set(themes()) == {"<unk>", *(row[0] for row in read_rows(HINDI / "topics.tsv"))}
+    words = {word for theme in themes() for line in wordings(theme) for word in line}
+    assert [word for word in words if len(word) < 2 or not word.isalpha()] == ["<unk>"]
+
+
+def test_a_pattern_keeps_its_subject_and_verb_agreed():
+    assert tuple(keys("ye baarish dil ko bhaati hai")) in wordings("baarish")
+    assert tuple(keys("ye baarish dil ko bhaata hai")) not in wordings("baarish")
+
+
+def test_most_lines_fit_their_themes_patterns(write):
+    lines = write(topic="baarish", effort="normal").lines
+    assert sum(tuple(keys(line.text)) in wordings("baarish") for line in lines) >= 3
 
 
 def test_the_lexicon_holds_no_abuse_and_only_familiar_spellings():
