@@ -59,7 +59,7 @@ def make_batches(
     sheets: Sequence[str], tokenizer: Tokenizer, random: Random, tokens_each: int
 ) -> list[Batch]:
     """Group sheets of like length, so that little is padding. Headers are read, not learnt."""
-    newline = tokenizer.token_to_id(NEWLINE)
+    newline = tokenizer.get_vocab()[NEWLINE]
     rows = [tokenizer.encode(sheet).ids for sheet in sheets]
     random.shuffle(rows)
     rows.sort(key=lambda row: len(row) // 4)

@@ -27,7 +27,7 @@ def _key(word: str) -> str:
 
 @cache
 def _rows() -> dict[str, list[str]]:
-    rows = defaultdict(list)
+    rows: dict[str, list[str]] = defaultdict(list)
     for row in PATTERNS.read_text("utf-8").splitlines():
         if not row.startswith("#"):
             names, _, entries = row.partition(": ")
