@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from rapback.engine.judging.offences import Offence
 
 BLEEP = "bleep"
+DEFLECTION = "keeping my rhymes clean"
+"""The topic that takes the place of one that the bot won't rap about."""
 _UNSAID = ("slurs", "profanity", "mild", "sexual", "identity")
 _BLEEPED = frozenset({*_UNSAID, "blocked"})
 _BAITING = frozenset({"slurs", "sexual", "harm", "grim"})
@@ -28,7 +30,7 @@ _AIMED = re.compile(
 """Words that turn the mention of an identity into a remark about it."""
 # The model's log odds past which a text is refused. A wrong call costs the bot only another draft,
 # a topic a deflection, and a user's own text its place.
-_UNFIT, _BAIT, _OBJECTIONABLE = 0.5, 1.0, 2.5
+_UNFIT, _BAIT, _UNFIT_AGAIN, _OBJECTIONABLE = 0.5, 1.0, 1.5, 2.5
 
 
 def is_clean_word(key: str) -> bool:
@@ -72,9 +74,13 @@ def objection(text: str, blocked: Sequence[str] = ()) -> str | None:
     return _CRUEL if _cruelty(text.splitlines()) > _OBJECTIONABLE else None
 
 
-def is_fit(lines: Sequence[str], blocked: Sequence[str] = ()) -> bool:
-    """Say whether the bot may post these lines of its own."""
-    return not _kinds("\n".join(lines), blocked) and _cruelty(lines) <= _UNFIT
+def is_fit(lines: Sequence[str], blocked: Sequence[str] = (), retried: bool = False) -> bool:
+    """Say whether the bot may post these lines of its own.
+
+    The model frowns on some harmless topics whatever is written, so a retry gets more room.
+    """
+    limit = _UNFIT_AGAIN if retried else _UNFIT
+    return not _kinds("\n".join(lines), blocked) and _cruelty(lines) <= limit
 
 
 def warm() -> None:

@@ -25,7 +25,6 @@ VoiceFor = Callable[[str | None, LanguageCode | None, LanguageCode], Voice]
 _SEED_LENGTHS = (4, MAX_SYLLABLES)
 _REPLY_LENGTHS = (8, 15)
 _REMEMBERED_LINES = 80
-_DEFLECTION = "keeping my rhymes clean"
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def commission_reply(request: ReplyRequest, voice_for: VoiceFor, report: Report)
     if not lines:
         brief = replace(brief, topic=pictured(request.text) or "a rapper with nothing to say")
     elif manners.is_bait("\n".join(lines)):
-        brief = replace(brief, topic=_DEFLECTION, mood=_hype(voice))
+        brief = replace(brief, topic=manners.DEFLECTION, mood=_hype(voice))
         notes.append("I roast bars, and nothing else.")
     else:
         lines[-1] = lines[-1][: form.language.words(lines[-1])[-1].end]
@@ -115,12 +114,12 @@ def _topic(typed: str | None, request: WritingRequest, notes: list[str]) -> str 
     topic = spoken(typed) or pictured(typed) or ""
     if manners.is_bait(topic):
         notes.append("I won't rap about that, so here is something else.")
-        return _DEFLECTION
+        return manners.DEFLECTION
     bleeped = manners.bleep(topic, request.blocked_words)
     if bleeped == topic:
         return topic or None
     notes.append("I left a word out of your topic.")
-    return " ".join(bleeped.replace(manners.BLEEP, " ").split()) or _DEFLECTION
+    return " ".join(bleeped.replace(manners.BLEEP, " ").split()) or manners.DEFLECTION
 
 
 def _given_line(

@@ -26,6 +26,8 @@ from rapback.engine.writing.sheet import continuing, write_sheet
 from rapback.engine.writing.verifier import syllables
 
 T = TypeVar("T")
+IsFit = Callable[[Draft, range, bool], bool]
+"""Whether a draft's block may be posted, given whether this is a retry."""
 _ATTEMPTS = 3
 _LINE_TOKENS = 48
 """The most that the model reads of a user's line."""
@@ -54,7 +56,7 @@ class Search:
         self._length = len(form.meter.pattern) or form.length or craft.length
         self._at = 0
 
-    def run(self, is_fit: Callable[[Draft, range], bool]) -> Iterator[Draft]:
+    def run(self, is_fit: IsFit) -> Iterator[Draft]:
         """Give finished drafts, best first. Each block must be fit before the next is begun."""
         *early, last = _blocks(self._form)
         draft = None
@@ -64,15 +66,15 @@ class Search:
         yield from self._block(last, draft, is_fit)
 
     def _block(
-        self, block: range, before: Draft | None, is_fit: Callable[[Draft, range], bool]
+        self, block: range, before: Draft | None, is_fit: IsFit
     ) -> Iterator[Draft]:
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             drafts = [self._prompt(block, before)]
             for self._at in block:
                 given, last = self._at in self._form.given, block[-1]
                 if not (drafts := self._hold(drafts) if given else self._write(drafts, last)):
                     break
-            yield from (draft for draft in drafts if is_fit(draft, block))
+            yield from (draft for draft in drafts if is_fit(draft, block, attempt > 0))
 
     def _report(self) -> None:
         self._brief.report(self._at, self._form.size)

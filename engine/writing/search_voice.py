@@ -1,7 +1,7 @@
 """A voice that writes by constrained search over a local model."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from rapback.engine.judging import manners
@@ -51,6 +51,9 @@ class SearchVoice(Voice):
             if not verify(form, draft.text, draft.near | form.near).faults:
                 model = self.kit(brief.effort).model_name
                 return Written(draft.text, self.info.name, model, draft.near)
+        if (brief.topic or brief.challenge) and brief.topic != manners.DEFLECTION:
+            other = self.write(form, replace(brief, topic=manners.DEFLECTION, challenge=None))
+            return replace(other, notes=("I had nothing fit to post on that, so here is this.",))
         raise ImpossibleError(
             "I couldn't find a verse in that form that I can post. "
             "Try fewer lines on one rhyme, longer lines or another topic."
@@ -59,12 +62,12 @@ class SearchVoice(Voice):
     def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
         """Give drafts that the bot may post, best first."""
 
-        def is_fit(draft: Draft, block: range) -> bool:
+        def is_fit(draft: Draft, block: range, retried: bool) -> bool:
             lines = [draft.lines[at].text for at in block]
             own = [draft.lines[at].text for at in block if at not in form.given]
             if own != lines and manners.objection("\n".join(lines), brief.blocked_words):
                 return False
-            return not own or manners.is_fit(own, brief.blocked_words)
+            return not own or manners.is_fit(own, brief.blocked_words, retried)
 
         kit = self.kit(brief.effort)
         lexicon = kit.lexicon.with_words(kit.own_words(brief), form.language)

@@ -10,6 +10,7 @@ from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
 from rapback.engine.schemas.forms import METERS
 from rapback.engine.schemas.verses import VerseRequest
 from rapback.engine.writing.commission import commission_verse
+from rapback.engine.writing.search import Search
 
 
 def last_word(line):
@@ -122,11 +123,25 @@ def test_kept_lines_are_said_so_that_they_rhyme(rap):
 
 
 def test_an_unfit_block_is_rewritten_and_the_rest_stays(rap, monkeypatch):
-    monkeypatch.setattr(manners, "is_fit", lambda lines, blocked: True)
+    monkeypatch.setattr(manners, "is_fit", lambda lines, *_: True)
     first = rap(scheme="AA", stanzas=2).text.split("\n")
-    monkeypatch.setattr(manners, "is_fit", lambda lines, blocked: first[3] not in lines)
+    monkeypatch.setattr(manners, "is_fit", lambda lines, *_: first[3] not in lines)
     second = rap(scheme="AA", stanzas=2).text.split("\n")
     assert second[:2] == first[:2] and second[3] != first[3]
+
+
+def test_a_topic_that_yields_nothing_fit_gives_way_to_another(rap, monkeypatch):
+    searches = []
+    run = Search.run
+
+    def refuse_the_first(search, is_fit):
+        searches.append(search)
+        return run(search, lambda *_: len(searches) > 1)
+
+    monkeypatch.setattr(Search, "run", refuse_the_first)
+    verse = rap(scheme="AA", topic="pills")
+    assert faults(verse.text, "AA", "flow") == []
+    assert "nothing fit to post" in verse.notes[0]
 
 
 @pytest.mark.parametrize("topic", ["bridge", "lol", "**Hook**"])
