@@ -63,6 +63,10 @@ class Language(ABC):
         """Scan a line said with these sounds: a digit a syllable, `1` on a beat."""
         return "".join(sound.stress for sound in sounds).replace("2", "0")
 
+    def in_dictionary(self, key: str) -> bool:
+        """Say whether a word's sounds are known, and not guessed."""
+        return True
+
     def is_weak(self, key: str) -> bool:
         """Say whether a word is too slight to carry a rhyme inside a line."""
         return key in self.refrains

@@ -72,7 +72,7 @@ class Lexicon:
                 continue
             taken.add(tokens)
             first, *others = self.language.sounds(found[0].key)
-            steady = all(
+            steady = self.language.in_dictionary(found[0].key) and all(
                 len(other.stress) > len(first.stress) or _main(other) == _main(first)
                 for other in others
             )

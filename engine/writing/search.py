@@ -65,9 +65,7 @@ class Search:
                 return
         yield from self._block(last, draft, is_fit)
 
-    def _block(
-        self, block: range, before: Draft | None, is_fit: IsFit
-    ) -> Iterator[Draft]:
+    def _block(self, block: range, before: Draft | None, is_fit: IsFit) -> Iterator[Draft]:
         for attempt in range(_ATTEMPTS):
             drafts = [self._prompt(block, before)]
             for self._at in block:

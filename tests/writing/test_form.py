@@ -99,6 +99,13 @@ def test_abuse_in_a_seed_line_is_not_echoed(rap):
     assert verse.lines[0].text == "this homework is bleep"
 
 
+def test_a_guessed_pronunciation_is_kept_out_of_meters(studio):
+    lexicon = studio.voices["rapback"].kit("fast").lexicon
+    lexicon = lexicon.with_words(["zorblat"], lexicon.language)
+    scanning = lexicon.scanning("xxxx", 0)
+    assert scanning[lexicon.by_key["pizza"]] and not scanning[lexicon.by_key["zorblat"]]
+
+
 def test_blocked_words_stay_out(rap):
     first = rap(line="look at the cat", scheme="AA")
     blocked = re.findall(r"[\w']+", first.lines[1].text.upper())
