@@ -80,7 +80,7 @@ class Decoder:
     def _free_slots(self, count: int) -> list[int]:
         """Lowest first: attention then spans few slots, and none that was never written."""
         if (short := count - int((~self._taken).sum())) > 0:
-            size, more = len(self._taken), max(short, 512)
+            size, more = len(self._taken), max(short, 384)
             self._sees = np.pad(self._sees, (0, more))
             self._taken = np.pad(self._taken, (0, more))
             layers, pair, heads, _, head_size = self._memory.shape

@@ -7,8 +7,8 @@ from rapback.engine.schemas.verses import MAX_TOPIC
 from rapback.engine.writing.brief import Brief
 
 MOODS = ("funny", "hype", "roast", "sad", "chill")
-STYLES = {"plain": "plain", "story": "rap", "dense": "dense"}
-"""Each style, the default first, with the word that the adapters know it by."""
+STYLES = {"plain": "plain", "story": "rap", "dense": "plain"}
+"""Each style, the default first, with the adapters' word for it. The search makes `dense` dense."""
 # As words, each is one token.
 _COUNTS = ("six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen")
 

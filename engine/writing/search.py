@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from rapback.engine.model.decoder import Decoder
+from rapback.engine.model.memory import release_free_pages
 from rapback.engine.model.transformer import Transformer
 from rapback.engine.schemas.forms import letter
 from rapback.engine.sound.language import Sound
@@ -67,6 +68,7 @@ class Search:
 
     def _block(self, block: range, before: Draft | None, is_fit: IsFit) -> Iterator[Draft]:
         for attempt in range(_ATTEMPTS):
+            release_free_pages()
             drafts = [self._prompt(block, before)]
             for self._at in block:
                 given, last = self._at in self._form.given, block[-1]

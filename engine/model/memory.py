@@ -1,0 +1,17 @@
+"""Keeping a long-running engine's memory flat."""
+
+import ctypes
+import os
+import platform
+
+
+def bound_kernel_caches() -> None:
+    """oneDNN keeps a compiled kernel for each of a search's many shapes. Call before any runs."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "64")
+
+
+def release_free_pages() -> None:
+    """glibc holds on to the gaps that a search leaves in its heap, which add up to gigabytes."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
