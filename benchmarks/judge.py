@@ -28,7 +28,7 @@ Lines = Sequence[str]
 
 def real_verses(folder: Path, lyrics: Path | None) -> dict[str, tuple[LanguageCode, list[Lines]]]:
     unseen = [verse for verse in read_verses(folder) if is_held_out(verse.lines[0])]
-    plain = [v.lines[:2] for v in unseen if (v.kind, v.scheme) == ("plain", "AABB")]
+    plain = [v.lines[:2] for v in unseen if (v.kind, v.scheme) == ("everyday", "AABB")]
     hindi = [[" ".join(line) for line in couplet.lines] for couplet in read_couplets()]
     sets: dict[str, tuple[LanguageCode, list[Lines]]] = {
         "Verses": ("en", [verse.lines for verse in unseen]),
