@@ -24,6 +24,18 @@ def syllabus(examples: list[Example], most: int | None = None) -> list[Example]:
     return sorted(chosen, key=lambda example: example.style == "plain")
 
 
+def sheet_batches(
+    examples: list[Example], source: Source, chance: random.Random
+) -> list[list[tuple[list[int], int]]]:
+    """Lay verses out, in order, as `Adapted.loss` takes them."""
+    sheets = [sheet_of(example, chance) for example in examples]
+    encoded = [
+        (source.tokenizer.encode(sheet).ids, len(source.tokenizer.encode(header).ids) + 1)
+        for header, sheet in sheets
+    ]
+    return [encoded[at : at + _BATCH] for at in range(0, len(encoded), _BATCH)]
+
+
 def train_adapter(
     examples: list[Example],
     source: Source,
@@ -37,12 +49,7 @@ def train_adapter(
     """Take one pass over the verses, in order. A run that was interrupted resumes."""
     chance = random.Random(0)
     torch.manual_seed(0)
-    sheets = [sheet_of(example, chance) for example in examples]
-    encoded = [
-        (source.tokenizer.encode(sheet).ids, len(source.tokenizer.encode(header).ids) + 1)
-        for header, sheet in sheets
-    ]
-    batches = [encoded[at : at + _BATCH] for at in range(0, len(encoded), _BATCH)]
+    batches = sheet_batches(examples, source, chance)
     taught = len(batches) - min(_VALIDATION_BATCHES, len(batches) // 10)
     # The lowest third of the layers has little to learn, and skipping it saves time.
     layers = source.shape.layers - source.shape.layers // 3

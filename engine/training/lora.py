@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
@@ -38,6 +38,18 @@ class Adapted(torch.nn.Module):
         self._source, self._rank, self._device = source, rank, device
         self._lowest = source.shape.layers - layers
         self.transformer = Transformer(source, self._linear, device)
+
+    @classmethod
+    def continuing(cls, source: Source, path: Path, device: torch.device) -> "Adapted":
+        """Start from a saved adapter, at its own rank and on its own layers."""
+        saved = load_file(path)
+        lowest = min(int(name.split(".")[0]) for name in saved)
+        rank = min(next(iter(saved.values())).shape)
+        model = cls(source, rank, source.shape.layers - lowest, device)
+        for side, weights, gain in (("down", model.downs, 1), ("up", model.ups, _GAIN)):
+            for key, weight in weights.items():
+                weight.data.copy_(saved[f"{key.replace('-', '.')}.{side}"].float() / gain)
+        return model
 
     def _linear(self, name: str) -> Linear:
         weight = self._source.projection(name)

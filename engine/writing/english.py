@@ -60,6 +60,30 @@ def default_model(device: torch.device, effort: Effort) -> str:
     return LARGE_MODEL if quick and effort != "fast" else SMALL_MODEL
 
 
+def english_kit(
+    name: str, tuning: Path | None, lists: Path, device: torch.device, cache_dir: Path
+) -> Kit:
+    """Load a model, the adapter and critic in `tuning`, and the words and hashes in `lists`."""
+    source = Source(name)
+    adapter = tuning / "adapter.safetensors" if tuning else None
+    model = load_model(source, adapter, device, cache_dir)
+    lexicon = Lexicon(english(), source.tokenizer, read_words(lists / "words.tsv"))
+    # A voice that was trained on a guest model has an adapter, but no critic.
+    critic = tuning / "critic.safetensors" if tuning else None
+    craft = Craft(
+        english_header,
+        Critic(critic, source.shape.layers) if critic and critic.exists() else Likelihood(),
+        is_copy=TrainingLines(lists / "lines.safetensors").__contains__,
+        announced=tuning is not None,
+        unannounced=True,
+        length=9,
+        ending_weight=2.0,
+        promise_weight=1.0,
+        flair=flair,
+    )
+    return Kit(name, model, lexicon, craft, BREADTHS, own_words)
+
+
 def english_voice(settings: EngineSettings) -> SearchVoice:
     device = choose_device(settings.device)
 
@@ -68,22 +92,7 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
 
     @cache
     def kit(name: str) -> Kit:
-        source, tuning = Source(name), ADAPTERS.get(name)
-        adapter = tuning / "adapter.safetensors" if tuning else None
-        model = load_model(source, adapter, device, settings.cache_dir)
-        lexicon = Lexicon(english(), source.tokenizer, read_words(ENGLISH / "words.tsv"))
-        craft = Craft(
-            english_header,
-            Critic(tuning / "critic.safetensors", source.shape.layers) if tuning else Likelihood(),
-            is_copy=TrainingLines(ENGLISH / "lines.safetensors").__contains__,
-            announced=tuning is not None,
-            unannounced=True,
-            length=9,
-            ending_weight=2.0,
-            promise_weight=1.0,
-            flair=flair,
-        )
-        return Kit(name, model, lexicon, craft, BREADTHS, own_words)
+        return english_kit(name, ADAPTERS.get(name), ENGLISH, device, settings.cache_dir)
 
     info = VoiceInfo(
         name="rapback",
