@@ -12,7 +12,7 @@ from transformers import LlamaConfig, LlamaForCausalLM
 
 from rapback.engine.sound.hindi.spelling import spellings
 from rapback.engine.training.hindi_corpus import Song
-from rapback.engine.training.loop import Schedule, train
+from rapback.engine.training.loop import Schedule, mixed_precision, train
 from rapback.engine.writing.hindi_header import TAGS, UNKNOWN
 from rapback.engine.writing.sheet import CLOSE, COMMA, NEWLINE, OPEN
 
@@ -108,12 +108,10 @@ def fit(
     checkpoint: Path | None,
     report: Callable[[str], None],
 ) -> float | None:
-    has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
-
     def loss_of(batch: Batch) -> torch.Tensor:
-        tokens, following = batch
+        tokens, following = (part.to(model.device) for part in batch)
         learnt = following != IGNORED
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_bf16):
+        with mixed_precision(model.device):
             embedded = torch.dropout(model.model.embed_tokens(tokens), 0.1, model.training)
             hidden = model.model(inputs_embeds=embedded, use_cache=False).last_hidden_state
             logits = model.lm_head(torch.dropout(hidden, 0.1, model.training)).flatten(0, 1)

@@ -28,6 +28,15 @@ class Schedule:
         return self.rate * min(1.0, (step + 1) / self.warmup, falling)
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Multiply in bfloat16, where the device does that quickly."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
+    return torch.autocast(
+        "cpu", torch.bfloat16, torch.cpu.get_capabilities().get("avx512_bf16", False)
+    )
+
+
 def train(
     model: torch.nn.Module,
     batches: Sequence[Batch],

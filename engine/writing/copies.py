@@ -13,8 +13,11 @@ def _hash(keys: Sequence[str]) -> int:
     return int.from_bytes(blake2b(" ".join(keys).encode(), digest_size=4).digest())
 
 
-def save_lines(lines: Iterable[Sequence[str]], path: Path) -> None:
-    save_file({"hashes": np.unique(np.fromiter(map(_hash, lines), np.uint32))}, path)
+def save_lines(lines: Iterable[Sequence[str]], path: Path, besides: Path | None = None) -> None:
+    """`besides` is an earlier such file, whose lines are kept too."""
+    hashes = np.fromiter(map(_hash, lines), np.uint32)
+    earlier = load_file(besides)["hashes"] if besides else hashes[:0]
+    save_file({"hashes": np.union1d(hashes, earlier)}, path)
 
 
 class TrainingLines:

@@ -61,19 +61,24 @@ def default_model(device: torch.device, effort: Effort) -> str:
 
 
 def english_kit(
-    name: str, tuning: Path | None, lists: Path, device: torch.device, cache_dir: Path
+    name: str,
+    tuning: Path | None,
+    words: dict[str, float],
+    lines: Path,
+    device: torch.device,
+    cache_dir: Path,
 ) -> Kit:
-    """Load a model, the adapter and critic in `tuning`, and the words and hashes in `lists`."""
+    """Load a model with the adapter and critic in `tuning`. `lines` holds the hashes of copies."""
     source = Source(name)
     adapter = tuning / "adapter.safetensors" if tuning else None
     model = load_model(source, adapter, device, cache_dir)
-    lexicon = Lexicon(english(), source.tokenizer, read_words(lists / "words.tsv"))
+    lexicon = Lexicon(english(), source.tokenizer, words)
     # A voice that was trained on a guest model has an adapter, but no critic.
     critic = tuning / "critic.safetensors" if tuning else None
     craft = Craft(
         english_header,
         Critic(critic, source.shape.layers) if critic and critic.exists() else Likelihood(),
-        is_copy=TrainingLines(lists / "lines.safetensors").__contains__,
+        is_copy=TrainingLines(lines).__contains__,
         announced=tuning is not None,
         unannounced=True,
         length=9,
@@ -92,7 +97,8 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
 
     @cache
     def kit(name: str) -> Kit:
-        return english_kit(name, ADAPTERS.get(name), ENGLISH, device, settings.cache_dir)
+        words, lines = read_words(ENGLISH / "words.tsv"), ENGLISH / "lines.safetensors"
+        return english_kit(name, ADAPTERS.get(name), words, lines, device, settings.cache_dir)
 
     info = VoiceInfo(
         name="rapback",
