@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -24,3 +24,7 @@ class EngineSettings(BaseSettings):
     deadline: float = Field(default=300, gt=0)
     """Seconds from a request's arrival until it is given up."""
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("rapback"))
+    voices_dir: Path = Field(default_factory=lambda: user_data_path("rapback") / "voices")
+    """Trained voices, a folder each."""
+    loaded_voices: int = Field(default=1, ge=1)
+    """How many tuned English voices stay in memory. Each is as large as the default's model."""
