@@ -1,9 +1,13 @@
 """How verses and waiting look in a terminal."""
 
+from collections.abc import Iterable, Sequence
+
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from rapback.cli.connection import Connection
+from rapback.cli.database import printable
 from rapback.engine.schemas.base import Answered, Asked, Endpoint, Progress
 from rapback.engine.schemas.verses import Verse
 
@@ -24,6 +28,14 @@ def show_verse(verse: Verse) -> None:
         console.print(margin + text)
     for note in verse.notes:
         Console(stderr=True, soft_wrap=True).print(Text(note, "dim"))
+
+
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print every cell whole and as plain text, however narrow the terminal."""
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=1000).print(table)
 
 
 def ask_with_progress(

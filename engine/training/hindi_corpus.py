@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rapback.engine.schemas.errors import BadRequestError
+from rapback.engine.corpus.files import song_files
 from rapback.engine.sound.hindi.fingerprint import fingerprint
 from rapback.engine.sound.hindi.outline import INNER_A
 from rapback.engine.sound.hindi.spelling import spellings
@@ -44,14 +44,11 @@ class Song:
 
 def read_texts(folder: Path) -> dict[str, str]:
     """Give each song's text by its file's name, which may start with its year."""
-    paths = [path for path in folder.rglob("*") if path.suffix.lower() == ".txt"]
-    if not paths:
-        raise BadRequestError(f"There are no songs in {folder}: put each in a .txt file there.")
     return {
         f"{path.name} in {path.parent.relative_to(folder)}": path.read_text(
             encoding="utf-8-sig", errors="replace"
         )
-        for path in sorted(paths, key=lambda path: (path.name, path))
+        for path in song_files(folder, [".txt"])
     }
 
 

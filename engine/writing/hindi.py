@@ -74,6 +74,7 @@ class _Sense:
     theme: str | None
     is_learnt: bool
     """Whether the theme has couplets of its own, or stands in those that suit any."""
+    patterned: bool = True
     taps: Sequence[int] = ()
 
     def __call__(self, readings: Sequence[Reading]) -> list[float]:
@@ -110,14 +111,17 @@ class _Sense:
 
     @property
     def _wordings(self) -> frozenset[Words]:
-        if self.theme is None:
+        if self.theme is None or not self.patterned:
             return frozenset()
         return wordings(self.theme if self.is_learnt else UNKNOWN)
 
 
 class HindiVoice(SearchVoice):
-    def __init__(self, settings: EngineSettings, folder: Path = HINDI) -> None:
-        self._settings, self._folder = settings, folder
+    def __init__(
+        self, settings: EngineSettings, folder: Path = HINDI, words: dict[str, float] | None = None
+    ) -> None:
+        """`words` marks a voice tuned on someone's lyrics: it has those, and no patterns."""
+        self._settings, self._folder, self._words = settings, folder, words
         info = VoiceInfo(
             name="hindi",
             language="hi",
@@ -130,7 +134,7 @@ class HindiVoice(SearchVoice):
 
     def drafts(self, form: Form, brief: Brief) -> Iterator[Draft]:
         theme = self.theme(form, brief)
-        taste = _Sense(self._critic, theme, theme in self._topics)
+        taste = _Sense(self._critic, theme, theme in self._topics, patterned=not self._words)
         kit = replace(self._kit, craft=replace(self._kit.craft, taste=taste, flair=taste.flair))
         if theme and not taste.is_learnt:
             kit, theme = replace(kit, lexicon=_with_slot(kit.lexicon, theme, form)), UNKNOWN
@@ -151,7 +155,8 @@ class HindiVoice(SearchVoice):
 
     @cached_property
     def _topics(self) -> dict[str, str]:
-        rows = (self._folder / "topics.tsv").read_text("utf-8").splitlines()
+        folder = HINDI if self._words else self._folder
+        rows = (folder / "topics.tsv").read_text("utf-8").splitlines()
         return {topic: mood for topic, _, mood in (row.partition("\t") for row in rows)}
 
     def is_copy(self, keys: Sequence[str]) -> bool:
@@ -174,7 +179,8 @@ class HindiVoice(SearchVoice):
     def _kit(self) -> Kit:
         source = Source(str(self._folder))
         model = load_model(source, None, choose_device(self._settings.device))
-        lexicon = Lexicon(hindi(), source.tokenizer, read_words(self._folder / "words.tsv"))
+        words = self._words or read_words(self._folder / "words.tsv")
+        lexicon = Lexicon(hindi(), source.tokenizer, words)
         source.tokenizer.normalizer = Normalizer.custom(_Respeller())
         craft = Craft(
             _header,

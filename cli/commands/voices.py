@@ -1,0 +1,68 @@
+"""`rapback voices`."""
+
+from typing import Annotated
+
+import typer
+
+from rapback.cli.options import AsJson
+
+app = typer.Typer(name="voices", help="List the trained voices, or remove one.")
+
+
+@app.callback(invoke_without_command=True)
+def voices(context: typer.Context, as_json: AsJson = False) -> None:
+    if not context.invoked_subcommand:
+        list_voices(as_json)
+
+
+@app.command("list")
+def list_voices(as_json: AsJson = False) -> None:
+    """List the voices in RAPBACK_VOICES_DIR. This is the default."""
+    import json
+    import logging
+
+    from rapback.cli.display import show_table
+    from rapback.engine.settings import EngineSettings
+    from rapback.engine.voices.folder import BUILT_IN, unfinished_names
+    from rapback.engine.voices.shelf import Shelf
+
+    logging.getLogger(Shelf.__module__).setLevel(logging.ERROR)  # Faults are printed below.
+    shelf = Shelf(settings := EngineSettings())
+    found = {voice.info.name: voice.manifest for voice in shelf.voices()}
+    unfinished = unfinished_names(settings.voices_dir)
+    if as_json:
+        rows = [{"name": name} | found[name].model_dump(mode="json") for name in found]
+        print(json.dumps({"voices": rows, "unusable": shelf.faults, "unfinished": unfinished}))
+        return
+    if found:
+        show_table(
+            ("Voice", "Language", "Recipe", "Model", "Lines", "Trained"),
+            (
+                (name, it.language, it.recipe, it.model, f"{it.lines:,}", str(it.trained.date()))
+                for name, it in found.items()
+            ),
+        )
+    else:
+        print("No trained voices yet: `rapback train` makes one.")
+    for name, fault in shelf.faults.items():
+        print(f"{name}: {fault}")
+    for name in unfinished:
+        print(f"{name}: unfinished. The same `rapback train` goes on with it.")
+    print(f"Built in: {', '.join(BUILT_IN)}. Trained voices are in {settings.voices_dir}")
+
+
+@app.command()
+def remove(
+    name: str, yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False
+) -> None:
+    """Delete a trained voice, and any unfinished training of it."""
+    import sys
+
+    from rapback.engine.settings import EngineSettings
+    from rapback.engine.voices import folder
+
+    name = folder.voice_name(name)
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete the voice {name}?", abort=True)
+    folder.remove(EngineSettings().voices_dir, name)
+    print(f"Removed {name}.")

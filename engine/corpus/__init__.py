@@ -1,0 +1,1 @@
+"""Lyrics as people keep them: reading, cleaning and describing them. No torch."""

@@ -1,0 +1,126 @@
+"""Finding the songs in a folder, a big text file or a table."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rapback.engine.schemas.errors import BadRequestError
+
+_PLAIN, _TABLES = (".txt", ".lrc"), (".csv", ".tsv")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_BETWEEN_SONGS = re.compile(
+    r"\n(?:[ \t]*\n){3,}|^[ \t]*[-=*_~]{3,}[ \t]*$|^(?=# |title:)", re.I | re.M
+)
+_LINE_BREAK = re.compile(r"\n| /{1,2} | \| |\\n")
+_LYRICS = ("lyrics", "lyric", "verse", "verses", "bars", "text", "line", "lines")
+_TITLES = ("title", "song", "track", "songtitle", "songname", "trackname")
+_YEARS = ("year", "releaseyear", "date", "releasedate", "released")
+_HEADER_WITHIN = 20
+"""Rows of titles and notes that may stand above a table's header."""
+
+
+class Text(NamedTuple):
+    """One song, as it was typed."""
+
+    text: str
+    year: int | None = None
+
+
+def read_songs(path: Path, column: str | None = None) -> list[Text]:
+    if not path.exists():
+        raise BadRequestError(f"There is no file or folder at {path}.")
+    songs: list[Text] = []
+    for file in song_files(path, (*_PLAIN, *_TABLES)) if path.is_dir() else [path]:
+        text, year = read_text(file), _YEAR.match(file.name)
+        if file.suffix.lower() in _TABLES or (column and file == path):
+            songs += _table(file, text, column)
+        else:
+            parts = _BETWEEN_SONGS.split(text) if file == path else [text]
+            songs += (Text(part, _number(year)) for part in parts if file != path or part.strip())
+    if not any(song.text.strip() for song in songs):
+        raise BadRequestError(f"{path} holds no lyrics: it is empty.")
+    return songs
+
+
+def song_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """List files by name, so that dated songs come in order. Hidden ones are a system's litter."""
+    depth = len(folder.parts)
+    paths = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes and path.is_file()
+        if not any(part.startswith(".") for part in path.parts[depth:])
+    ]
+    if not paths:
+        raise BadRequestError(f"There are no songs in {folder}: put each in a .txt file there.")
+    return sorted(paths, key=lambda path: (path.name, path))
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadRequestError(f"{path} isn't UTF-8 text: save it as UTF-8.") from error
+
+
+def _number(year: re.Match[str] | None) -> int | None:
+    return int(year[0]) if year else None
+
+
+def _label(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def _table(path: Path, text: str, column: str | None) -> Iterator[Text]:
+    """A row is a song, or if no cell holds a line break, a line of the song that it names."""
+    names = (_label(column),) if column else _LYRICS
+    header, rows = _rows(path, text, names)
+    lyrics, title, year = (
+        next((header.index(name) for name in wanted if name in header), None)
+        for wanted in (names, _TITLES, _YEARS)
+    )
+
+    def cell(row: list[str], at: int | None) -> str:
+        return row[at].strip() if at is not None and at < len(row) else ""
+
+    if long := next((row for row in rows if any(map(str.strip, row[len(header) :]))), None):
+        raise BadRequestError(
+            f"{path}: the row that starts {long[0][:30]!r} has more cells than the header. "
+            "Put quotes round lyrics that hold commas."
+        )
+    rows = [row for row in rows if cell(row, lyrics) and list(map(_label, row)) != header]
+    whole = any(_LINE_BREAK.search(cell(row, lyrics)) for row in rows)
+    songs: dict[object, list[list[str]]] = {}
+    for at, row in enumerate(rows):
+        songs.setdefault(at if whole else cell(row, title), []).append(row)
+    for parts in songs.values():
+        typed = "\n".join(_LINE_BREAK.sub("\n", cell(row, lyrics)) for row in parts)
+        yield Text(typed, _number(_YEAR.search(cell(parts[0], year))))
+
+
+def _rows(path: Path, text: str, names: Collection[str]) -> tuple[list[str], list[list[str]]]:
+    """Find the separator and the row under which one of these names heads a column."""
+    found = []
+    for at, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]):
+        for separator in ",;\t|":
+            labels = list(map(_label, line.split(separator)))
+            if any(label in names for label in labels):
+                found.append((sum(map(bool, labels)), -at, separator))
+    if not found:
+        raise BadRequestError(
+            f"{path} has no column headed '{next(iter(names))}': name the lyrics' one with --column."
+        )
+    # A title such as "Lyrics" fills fewer cells than the header below it.
+    _, above, separator = max(found, key=lambda each: each[:2])
+    table = io.StringIO(text.split("\n", -above)[-1])
+    reader = csv.reader(table, delimiter=separator, skipinitialspace=True)
+    try:
+        header, *rows = reader
+    except csv.Error as error:
+        raise BadRequestError(f"{path}, row {reader.line_num - above}: {error}.") from error
+    if len(header) == 1:  # With one column, a comma can only be part of a line.
+        rows = [[", ".join(row)] for row in rows]
+    return list(map(_label, header)), rows

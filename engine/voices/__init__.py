@@ -1,0 +1,1 @@
+"""Trained voices: their folders, how one is made, and how the engine serves them."""
