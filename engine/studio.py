@@ -10,8 +10,11 @@ from rapback.engine.schemas.verses import Verse
 from rapback.engine.settings import EngineSettings
 
 if TYPE_CHECKING:
+    from rapback.engine.voices.shelf import Shelf
     from rapback.engine.writing.commission import Commission
     from rapback.engine.writing.voice import Voice
+
+_NAMED_VOICES = 25
 
 
 class Studio:
@@ -23,12 +26,23 @@ class Studio:
 
     @cached_property
     def voices(self) -> dict[str, "Voice"]:
-        """By name. Each language's first voice is its default."""
+        """The built-in ones, by name. Each language's first voice is its default."""
         from rapback.engine.writing.english import english_voice
         from rapback.engine.writing.hindi import hindi_voice
 
         voices = [english_voice(self.settings), hindi_voice(self.settings)]
         return {voice.info.name: voice for voice in voices}
+
+    @cached_property
+    def _shelf(self) -> "Shelf":
+        from rapback.engine.voices.shelf import Shelf
+
+        return Shelf(self.settings)
+
+    def offered(self) -> list["Voice"]:
+        """The built-in voices, and the trained ones as their folder stands now."""
+        trained = (voice for voice in self._shelf.voices() if voice.info.name not in self.voices)
+        return [*self.voices.values(), *trained]
 
     def warm(self) -> None:
         from rapback.engine.judging import manners
@@ -43,8 +57,9 @@ class Studio:
         if name is None:
             wanted = language or fallback
             return {v.info.language: v for v in reversed(self.voices.values())}[wanted]
-        if not (voice := self.voices.get(name)):
-            raise BadRequestError(f"There is no such voice: choose from {', '.join(self.voices)}.")
+        if not (voice := self.voices.get(name) or self._shelf.find(name)):
+            names = ", ".join(voice.info.name for voice in self.offered()[:_NAMED_VOICES])
+            raise BadRequestError(f"There is no such voice: choose from {names}.")
         if language not in (None, voice.info.language):
             raise BadRequestError(
                 f"The voice {voice.info.name} writes only in {voice.info.language}: "

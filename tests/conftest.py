@@ -8,12 +8,13 @@ from rapback.engine.studio import Studio
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_settings():
-    """Keep the developer's own engine, database and token out of the tests."""
+def _own_settings(tmp_path_factory):
+    """Keep the developer's own engine, database, voices and token out of the tests."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith("RAPBACK_") or name == "DISCORD_TOKEN":
                 patch.delenv(name)
+        patch.setenv("RAPBACK_VOICES_DIR", str(tmp_path_factory.mktemp("voices")))
         yield
 
 

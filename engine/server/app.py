@@ -78,7 +78,7 @@ class Api:
 
     async def _voices(self, _: web.Request) -> web.Response:
         self._check_ready()
-        voices = Voices(voices=[voice.info for voice in self._studio.voices.values()])
+        voices = Voices(voices=[voice.info for voice in self._studio.offered()])
         return web.json_response(text=voices.model_dump_json())
 
     async def _post(self, http: web.Request) -> web.StreamResponse:
