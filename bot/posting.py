@@ -37,11 +37,13 @@ async def post_verse(
     buttons: Sequence[discord.ui.DynamicItem[Any]] | None = None,
     cooldown: bool = True,
     user_id: int | None = None,
+    voice: str | None = None,
 ) -> PostedVerse:
     """Ask for a verse and post it.
 
     `title` replaces the topic, and `buttons` the usual ones. `user_id` says whose words are in
-    the request, where the target is a bare channel.
+    the request, where the target is a bare channel. `voice` takes the credit and the ratings
+    in place of the voice that answered.
     """
     async with replying(rapback, target, cooldown=cooldown) as reply:
         sent: Any = await rapback.with_server_fields(reply.guild_id, request)
@@ -49,6 +51,7 @@ async def post_verse(
             for feature in rapback.features:
                 sent = await feature.steer(reply.guild_id, sent)
         verse = await reply.ask(endpoint, sent)
+        verse = verse.model_copy(update={"voice": voice or verse.voice})
         await _screen_own_lines(rapback, reply, request, verse)
         embed, files = verse_embed(verse, title or await _topic(rapback, reply, request))
         if buttons is None:

@@ -6,6 +6,8 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from rapback.engine.guest.settings import GuestSettings
+
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M"
 LARGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B"
 
@@ -24,6 +26,7 @@ class EngineSettings(BaseSettings):
     deadline: float = Field(default=300, gt=0)
     """Seconds from a request's arrival until it is given up."""
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("rapback"))
+    guest: GuestSettings = Field(default_factory=GuestSettings)
     voices_dir: Path = Field(default_factory=lambda: user_data_path("rapback") / "voices")
     """Trained voices, a folder each."""
     loaded_voices: int = Field(default=1, ge=1)

@@ -27,10 +27,12 @@ class Studio:
     @cached_property
     def voices(self) -> dict[str, "Voice"]:
         """The built-in ones, by name. Each language's first voice is its default."""
+        from rapback.engine.guest.voice import guest_voices
         from rapback.engine.writing.english import english_voice
         from rapback.engine.writing.hindi import hindi_voice
 
-        voices = [english_voice(self.settings), hindi_voice(self.settings)]
+        voices: list[Voice] = [english_voice(self.settings), hindi_voice(self.settings)]
+        voices += guest_voices(self.settings, voices)
         return {voice.info.name: voice for voice in voices}
 
     @cached_property
@@ -54,12 +56,15 @@ class Studio:
     def voice_for(
         self, name: str | None, language: LanguageCode | None, fallback: LanguageCode = "en"
     ) -> "Voice":
+        if name is None and self.settings.guest.default:
+            name = "guest"
         if name is None:
             wanted = language or fallback
             return {v.info.language: v for v in reversed(self.voices.values())}[wanted]
         if not (voice := self.voices.get(name) or self._shelf.find(name)):
             names = ", ".join(voice.info.name for voice in self.offered()[:_NAMED_VOICES])
             raise BadRequestError(f"There is no such voice: choose from {names}.")
+        voice = voice.speaking(language or fallback)
         if language not in (None, voice.info.language):
             raise BadRequestError(
                 f"The voice {voice.info.name} writes only in {voice.info.language}: "

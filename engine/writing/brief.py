@@ -1,7 +1,7 @@
 """What a verse is to say."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from rapback.engine.schemas.verses import Effort
 
@@ -21,3 +21,5 @@ class Brief:
     seed: int = 0
     report: Callable[[int, int], None] = lambda done, total: None
     """Told the lines done and in all, at every step. It raises to stop the work."""
+    rough: Mapping[int, str] = field(default_factory=dict)
+    """The user's lines that are being mended, by position, for a voice that can follow them."""

@@ -60,13 +60,13 @@ def commission_verse(request: VerseRequest, voice_for: VoiceFor, report: Report)
     topic = _topic(request.topic, request, notes)
     given = {}
     for number, line in request.own_lines().items():
-        if kept := _given_line(line, number, form, request, notes):
+        if kept := given_line(line, number, form, request, notes):
             given[number - 1] = kept
         elif number == 1:
             topic = topic or pictured(line)
     form = replace(form, given=given)
     if given and not form.meter.pattern:
-        form = replace(form, length=_length(form, given[min(given)], _SEED_LENGTHS))
+        form = replace(form, length=line_length(form, given[min(given)]))
     brief = _brief(request, topic, report)
     brief = replace(brief, mood=request.mood, style=request.style, era=request.era)
     return Commission(voice, settle_given(form), brief, notes)
@@ -88,7 +88,7 @@ def commission_reply(request: ReplyRequest, voice_for: VoiceFor, report: Report)
     else:
         lines[-1] = lines[-1][: form.language.words(lines[-1])[-1].end]
         last = _tail(lines[-1])
-        form = replace(form, challenge=last, length=_length(form, last, _REPLY_LENGTHS))
+        form = replace(form, challenge=last, length=line_length(form, last, _REPLY_LENGTHS))
         challenge = manners.bleep(_tail(", ".join(lines)), request.blocked_words)
         brief = replace(brief, challenge=challenge)
     return Commission(voice, form, brief, notes)
@@ -122,7 +122,7 @@ def _topic(typed: str | None, request: WritingRequest, notes: list[str]) -> str 
     return " ".join(bleeped.replace(manners.BLEEP, " ").split()) or manners.DEFLECTION
 
 
-def _given_line(
+def given_line(
     typed: str, number: int, form: Form, request: WritingRequest, notes: list[str]
 ) -> str | None:
     """Give a user's line as it will stand in the verse, or nothing if it can't."""
@@ -139,7 +139,7 @@ def _given_line(
     return bleeped
 
 
-def _length(form: Form, line: str, bounds: tuple[int, int]) -> int:
+def line_length(form: Form, line: str, bounds: tuple[int, int] = _SEED_LENGTHS) -> int:
     return min(max(syllables(hear(form, line).sounds), bounds[0]), bounds[1])
 
 

@@ -1,7 +1,8 @@
 """The form that a verse must keep."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from rapback.engine.schemas.forms import Meter
 from rapback.engine.sound.language import Language, Sound
@@ -9,6 +10,7 @@ from rapback.engine.sound.language import Language, Sound
 FLOW_SPREAD = 3
 """In flow, the most syllables by which two lines of a stanza may differ."""
 
+T = TypeVar("T")
 Rhyme = tuple[int, str]
 """A stanza's number and a letter: each stanza has rhymes of its own."""
 
@@ -43,8 +45,29 @@ class Form:
         first = at - at % len(self.scheme)
         return range(first, first + len(self.scheme))
 
+    def spans(self) -> list[range]:
+        """The positions of each stanza."""
+        return [self.stanza(first) for first in range(0, self.size, len(self.scheme))]
+
+    def alone(self, span: range) -> "Form":
+        """The form of one stanza, as if it were the whole verse."""
+        number = self.rhyme(span.start)[0]
+        return replace(
+            self,
+            stanzas=1,
+            given=within(span, self.given),
+            challenge=None if number else self.challenge,
+            near=frozenset((0, letter) for stanza, letter in self.near if stanza == number),
+            ends=within(span, self.ends),
+        )
+
     def keys(self, line: str) -> list[str]:
         return [word.key for word in self.language.words(line)]
+
+
+def within(span: range, by_line: Mapping[int, T]) -> dict[int, T]:
+    """Take one stanza's share, counted from its first line."""
+    return {at - span.start: each for at, each in by_line.items() if at in span}
 
 
 def scans(stress: str, pattern: str, at: int) -> bool:

@@ -1,6 +1,6 @@
 """The last word on form. No verse leaves the engine without passing here."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -35,23 +35,26 @@ class _End(NamedTuple):
     sounds: list[Sound]
 
 
-def verify(form: Form, lines: Sequence[str], near: Collection[Rhyme] = ()) -> Verdict:
-    """Check lines against a form. The rhymes in `near` have no perfect partner, and need none."""
+def verify(form: Form, lines: Sequence[str | None], near: Collection[Rhyme] = ()) -> Verdict:
+    """Check lines against a form. The rhymes in `near` have no perfect partner, and need none.
+
+    `None` stands for a line that is still to be written.
+    """
     if len(lines) != form.size:
         return Verdict([Fault(0, f"the verse has {len(lines)} lines, not {form.size}")])
-    keys = {at: form.keys(line) for at, line in enumerate(lines)}
+    keys = {at: form.keys(line) for at, line in enumerate(lines) if line is not None}
     if silent := [Fault(at, f"line {at + 1} has no words") for at in keys if not keys[at]]:
         return Verdict(silent)
     verdict = Verdict(refrains=[0] * len(lines))
     ways = {at: _readings(form, at, keys[at], verdict.faults) for at in keys}
-    verdict.readings = [options[0] for options in ways.values()]
+    verdict.readings = [ways[at][0] if at in ways else [] for at in range(len(lines))]
     groups: dict[Rhyme, list[int]] = {}
     if form.challenge:
         keys[_CHALLENGE] = form.keys(form.challenge)
         ways[_CHALLENGE] = [form.language.reading(keys[_CHALLENGE])]
         groups[form.rhyme(0)] = [_CHALLENGE]
     # The user's lines come first, so that a fault falls on a line that can be rewritten.
-    for at in sorted(range(len(lines)), key=lambda at: at not in form.given):
+    for at in sorted(keys.keys() - {_CHALLENGE}, key=lambda at: (at not in form.given, at)):
         groups.setdefault(form.rhyme(at), []).append(at)
     for rhyme, group in groups.items():
         refrain = _refrain(form, [keys[at] for at in group])
@@ -69,6 +72,12 @@ def verify(form: Form, lines: Sequence[str], near: Collection[Rhyme] = ()) -> Ve
     if not form.meter.pattern:
         verdict.faults += _uneven(form, verdict.readings)
     return verdict
+
+
+def verify_some(form: Form, lines: Mapping[int, str]) -> Verdict:
+    """Check the lines that are known so far, by position, together with the user's own."""
+    known = {**lines, **form.given}
+    return verify(form, [known.get(at) for at in range(form.size)], form.near)
 
 
 def settle_given(form: Form) -> Form:
@@ -163,7 +172,7 @@ def _sayings(form: Form, ends: list[_End], near: bool) -> Iterator[tuple[list[So
 
 def _clashes(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
     for first in range(0, form.size, len(form.scheme)):
-        for pair in combinations(form.stanza(first), 2):
+        for pair in combinations([at for at in form.stanza(first) if readings[at]], 2):
             one, other = sorted(pair, key=lambda at: at not in form.given)
             alike = readings[one][-1].rhyme == readings[other][-1].rhyme
             if alike and form.rhyme(one) != form.rhyme(other):
@@ -171,7 +180,8 @@ def _clashes(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
 
 
 def _uneven(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
-    counts = {at: syllables(said) for at, said in enumerate(readings) if at not in form.given}
+    written = [at for at, said in enumerate(readings) if said and at not in form.given]
+    counts = {at: syllables(readings[at]) for at in written}
     for at, count in counts.items():
         stanza = sorted(counts[line] for line in form.stanza(at) if line in counts)
         wanted = form.length or stanza[len(stanza) // 2]

@@ -1,0 +1,188 @@
+"""/fix, and the Redo button. Either posts a new verse, so ratings stay with the words they rated."""
+
+import re
+from typing import Any, Self, cast
+
+import discord
+from discord import app_commands
+from discord.app_commands import Choice, Range
+from discord.ui import DynamicItem, Item, Select, View
+
+from rapback.bot.buttons import view_of
+from rapback.bot.commands.rap import LANGUAGES, suggest
+from rapback.bot.core import Rapback
+from rapback.bot.feature import NO_PINGS, Feature, RefusedError, VerseButton
+from rapback.bot.forms import form_text, open_form
+from rapback.bot.guard import guarded, rapback_of
+from rapback.bot.posting import post_verse
+from rapback.db.tables.verses import StoredVerse
+from rapback.engine.schemas.forms import METERS, SCHEMES, parse_meter, parse_scheme
+from rapback.engine.schemas.repairs import MAX_AVOIDED, REPAIRS, RepairRequest
+from rapback.engine.schemas.verses import REPLIES
+
+FIXED = "fix"
+"""Stands for the voice of a user's own verse, whose ratings say nothing of any voice."""
+
+_FORM = "rapback:fix:"
+_OPTIONS = ("scheme", "meter", "language", "voice")
+_MENU = 25
+"""The most options that Discord shows."""
+
+
+class LineMenu(DynamicItem[Select[View]], template=r"rapback:redo:(?P<verse>\d+)"):
+    """Each option's value is a run of lines: one line to redo, or more to choose among."""
+
+    def __init__(self, verse_id: int, options: list[discord.SelectOption] | None = None) -> None:
+        super().__init__(Select(custom_id=f"rapback:redo:{verse_id}", options=options or []))
+        self.verse_id = verse_id
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction, item: Item[Any], match: re.Match[str]
+    ) -> Self:
+        return cls(int(match["verse"]))
+
+    @guarded
+    async def callback(self, interaction: discord.Interaction) -> None:
+        rapback = rapback_of(interaction)
+        if not (stored := await rapback.stored_verse(self.verse_id, interaction.guild_id)):
+            raise RefusedError("I no longer have that verse. Ask for a new one with /rap.")
+        first, last = map(int, cast(Any, interaction.data)["values"][0].split("-"))
+        if first == last:
+            await _redo(rapback, interaction, stored, first)
+        else:
+            await interaction.response.edit_message(view=_menu(stored, first, last))
+
+
+class Fix(Feature):
+    help = ("`/fix` mends your own verse into a scheme or meter, and ✏️ redoes a line of mine.",)
+    help_order = 41
+    dynamic_items = (LineMenu,)
+
+    def buttons(self) -> list[VerseButton]:
+        async def press(interaction: discord.Interaction, stored: StoredVerse) -> None:
+            menu = _menu(stored, 1, len(stored.verse.lines))
+            await interaction.response.send_message(
+                "Which line?", view=menu, ephemeral=True, allowed_mentions=NO_PINGS
+            )
+
+        return [VerseButton("redo", "Redo line", "✏️", press, order=2)]
+
+    @app_commands.command()
+    @app_commands.describe(
+        text="Your verse, with / between its lines. Leave it out for a form",
+        scheme="A letter a line, such as ABAB. By default, the nearest to your verse",
+        meter="flow, a syllable count, or a name such as iambic-pentameter",
+        language="The verse's language, if I guess it wrong",
+        voice="Who writes any new lines",
+    )
+    @app_commands.choices(language=LANGUAGES)
+    @guarded
+    async def fix(
+        self,
+        interaction: discord.Interaction,
+        text: Range[str, 1, 6000] | None = None,
+        scheme: Range[str, 1, 128] | None = None,
+        meter: Range[str, 1, 64] | None = None,
+        language: str | None = None,
+        voice: Range[str, 1, 64] | None = None,
+    ) -> None:
+        """Mend your verse into a scheme or meter, with as few changes as I can."""
+        request = _request(text or "", [scheme, meter, language, voice])
+        if text:
+            await self._post(interaction, request)
+            return
+        # The options ride in the form's ID, so that it outlives a restart.
+        form_id = _FORM + ":".join(getattr(request, name) or "" for name in _OPTIONS)
+        if len(form_id) > 100:
+            raise RefusedError("Those options are too long for a form: give the verse as `text`.")
+        await open_form(interaction, form_id, "Fix a verse")
+
+    @Feature.listener()
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type is discord.InteractionType.modal_submit:
+            form_id = cast(Any, interaction.data)["custom_id"]
+            if form_id.startswith(_FORM):
+                await self._from_form(interaction, form_id.removeprefix(_FORM))
+
+    @guarded
+    async def _from_form(self, interaction: discord.Interaction, options: str) -> None:
+        chosen = options.split(":", len(_OPTIONS) - 1)
+        await self._post(interaction, _request(form_text(interaction), [*chosen]))
+
+    async def _post(self, interaction: discord.Interaction, request: RepairRequest) -> None:
+        await post_verse(self.rapback, interaction, REPAIRS, request, voice=FIXED)
+
+    @fix.autocomplete("scheme")
+    async def _schemes(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+        named = {letters: f"{letters} ({name})" for name, letters in SCHEMES.items()}
+        return suggest(typed, named, parse_scheme)
+
+    @fix.autocomplete("meter")
+    async def _meters(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+        return suggest(typed, {name: name for name in ("flow", *METERS)}, parse_meter)
+
+    @fix.autocomplete("voice")
+    async def _voices(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+        voices = await self.rapback.voices()
+        return suggest(
+            typed, {voice.name: f"{voice.name}: {voice.description}" for voice in voices}
+        )
+
+
+def _request(text: str, options: list[str | None]) -> RepairRequest:
+    chosen = {name: value for name, value in zip(_OPTIONS, options, strict=True) if value}
+    return RepairRequest.model_validate({"text": text, **chosen})
+
+
+def _menu(stored: StoredVerse, first: int, last: int) -> View:
+    lines, step = stored.verse.lines, 1 if last - first < _MENU else _MENU
+    runs = [(start, min(start + step - 1, last)) for start in range(first, last + 1, step)]
+    options = [
+        discord.SelectOption(
+            label=f"Redo line {start}" if start == end else f"Lines {start} to {end}",
+            value=f"{start}-{end}",
+            description=lines[start - 1].text[:100],
+        )
+        for start, end in runs
+    ]
+    return view_of([LineMenu(stored.id, options)])
+
+
+async def _redo(
+    rapback: Rapback, interaction: discord.Interaction, stored: StoredVerse, number: int
+) -> None:
+    verse, asked = stored.verse, stored.request
+    is_fixed = stored.voice == FIXED
+    fields = {name: asked.get(name) for name in ("topic", "effort", "challenge")}
+    if stored.endpoint == REPLIES.path:
+        fields["challenge"] = asked.get("text")
+    voice = asked.get("voice") if is_fixed else stored.voice
+    # A voice may have been removed since, and then the default one writes.
+    if voice in {each.name for each in await rapback.voices()}:
+        fields |= {"voice": voice, "mood": asked.get("mood"), "era": asked.get("era")}
+        fields["style"] = stored.style
+    request = RepairRequest.model_validate(
+        {name: value for name, value in fields.items() if value}
+        | verse.model_dump(include={"text", "scheme", "meter", "language"})
+        | {"redo": number, "avoid": _earlier_tries(asked)}
+    )
+    await post_verse(
+        rapback,
+        interaction,
+        REPAIRS,
+        request,
+        content=f"↪ https://discord.com/channels/{stored.guild_id or '@me'}"
+        f"/{stored.channel_id}/{stored.id}",
+        # The prompt stays its author's, to export and erase, whoever chose the line.
+        user_id=stored.user_id,
+        voice=FIXED if is_fixed else None,
+    )
+
+
+def _earlier_tries(asked: dict[str, Any]) -> list[str]:
+    """The lines that earlier redos threw out, so that none comes back."""
+    if not asked.get("redo"):
+        return []
+    thrown = [row for row in asked["text"].splitlines() if row][asked["redo"] - 1]
+    return [*asked.get("avoid", []), thrown][-MAX_AVOIDED:]

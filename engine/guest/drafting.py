@@ -1,0 +1,93 @@
+"""Drafts from the guest, checked and sent back until they keep the form or the rounds run out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rapback.engine.guest import prompts
+from rapback.engine.guest.answers import is_refusal, readings
+from rapback.engine.guest.chat import Chat, Visit
+from rapback.engine.guest.completions import DECLINED, SILENT, GuestError
+from rapback.engine.guest.screen import Screen
+from rapback.engine.writing.brief import Brief
+from rapback.engine.writing.form import Form
+from rapback.engine.writing.nudges import nudge
+from rapback.engine.writing.salvage import salvage
+
+
+@dataclass(frozen=True)
+class Attempt:
+    lines: dict[int, str]
+    """The guest's own, by position."""
+    objections: dict[int, str]
+    kept: dict[int, str]
+    """Those that can stand, with the lines that were held."""
+
+
+class Drafting:
+    def __init__(self, chat: Chat, form: Form, brief: Brief, held: Mapping[int, str]) -> None:
+        self._settings, self._form, self._brief, self._held = chat.settings, form, brief, held
+        self._screen = Screen(form, brief, held)
+        self._visit = Visit(chat, form.size, brief.seed, self._report)
+        self._best = Attempt({}, {}, dict(held))
+        self.excuse = "wrote no line that I could use"
+        """Why nothing came of it, if nothing did."""
+
+    def run(self) -> dict[int, str]:
+        """Give the guest's lines that can stand."""
+        form, settings = self._form, self._settings
+        opening = [{"role": "user", "content": prompts.opening(form, self._brief, self._held)}]
+        for number in range(1 + settings.rounds):
+            turns = self._turns()
+            try:
+                answers = self._visit.ask(opening + turns, 1 if number else settings.drafts)
+            except GuestError as error:
+                self.excuse = error.excuse
+                if error.excuse == SILENT:
+                    continue
+                break
+            if not (answers := [answer for answer in answers if not is_refusal(answer)]):
+                self.excuse = DECLINED
+                break
+            for answer in answers:
+                self._consider(answer, revising=bool(turns))
+            if len(self._best.kept) == form.size:
+                break
+        return self._polished()
+
+    def _report(self) -> None:
+        self._brief.report(min(len(self._best.kept), self._form.size - 1), self._form.size)
+
+    def _turns(self) -> list[dict[str, str]]:
+        """Only the best draft goes back, so that a late round costs no more than the second."""
+        form, best = self._form, self._best
+        if not best.lines:
+            return []
+        draft = prompts.shown(form, best.lines | best.kept, best.objections)
+        faults = prompts.feedback(form, best.lines, best.kept, best.objections)
+        return [{"role": "assistant", "content": draft}, {"role": "user", "content": faults}]
+
+    def _consider(self, answer: str, revising: bool) -> None:
+        settled = self._best.kept if revising else self._held
+        for reading in readings(answer, self._form.size, settled):
+            # A revision may spoil the good lines as it mends the bad, so they are put back.
+            for lines in [reading | settled, reading] if revising else [reading]:
+                if len(self._best.kept) == self._form.size:
+                    return
+                self._report()
+                attempt = self._check(lines)
+                if len(attempt.kept) > len(self._best.kept) or not self._best.lines:
+                    self._best = attempt
+
+    def _check(self, lines: Mapping[int, str]) -> Attempt:
+        own = {at: line for at, line in lines.items() if at not in self._held}
+        objections = self._screen.objections(own)
+        fit = {at: line for at, line in own.items() if at not in objections}
+        return Attempt(own, objections, salvage(self._form, fit, self._held))
+
+    def _polished(self) -> dict[int, str]:
+        best = self._best
+        fit = {at: line for at, line in best.lines.items() if at not in best.objections}
+        kept = nudge(self._form, fit, best.kept)
+        own = {at: line for at, line in kept.items() if at not in self._held}
+        objections = self._screen.objections(own) if kept != best.kept else {}
+        return {at: line for at, line in own.items() if at not in objections}
