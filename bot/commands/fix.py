@@ -1,4 +1,4 @@
-"""/fix, and the Redo button. Either posts a new verse, so ratings stay with the words they rated."""
+"""/fix, and the Redo button. Each posts a new verse, so ratings stay with the words rated."""
 
 import re
 from typing import Any, Self, cast

@@ -28,9 +28,10 @@ _CHATTER = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(
-    r"\bI(?: can ?not| can['’]t| won['’]t| will not| must decline|(?:['’]m| am) (?:unable|not able) to)"
-    r" (?:(?:help|assist)(?: you)? with|comply|fulfill?|(?:create|write|provide|generate|produce|do)"
-    r" (?:that|this|such|content))|\bas an AI\b|\bI must decline",
+    r"\bI(?: can ?not| can['’]t| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to)"
+    r" (?:(?:help|assist)(?: you)? with|comply|fulfill?"
+    r"|(?:create|write|provide|generate|produce|do) (?:that|this|such|content))"
+    r"|\bas an AI\b|\bI must decline",
     re.IGNORECASE,
 )
 

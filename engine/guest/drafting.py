@@ -11,7 +11,7 @@ from rapback.engine.guest.screen import Screen
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.nudges import nudge
-from rapback.engine.writing.salvage import salvage
+from rapback.engine.writing.salvage import Surprises, salvage
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,11 @@ class Drafting:
         self.excuse = "wrote no line that I could use"
         """Why nothing came of it, if nothing did."""
 
-    def run(self) -> dict[int, str]:
-        """Give the guest's lines that can stand."""
+    @property
+    def is_whole(self) -> bool:
+        return len(self._best.kept) == self._form.size
+
+    def run(self) -> None:
         form, settings = self._form, self._settings
         opening = [{"role": "user", "content": prompts.opening(form, self._brief, self._held)}]
         for number in range(1 + settings.rounds):
@@ -50,9 +53,8 @@ class Drafting:
                 break
             for answer in answers:
                 self._consider(answer, revising=bool(turns))
-            if len(self._best.kept) == form.size:
+            if self.is_whole:
                 break
-        return self._polished()
 
     def _report(self) -> None:
         self._brief.report(min(len(self._best.kept), self._form.size - 1), self._form.size)
@@ -71,7 +73,7 @@ class Drafting:
         for reading in readings(answer, self._form.size, settled):
             # A revision may spoil the good lines as it mends the bad, so they are put back.
             for lines in [reading | settled, reading] if revising else [reading]:
-                if len(self._best.kept) == self._form.size:
+                if self.is_whole:
                     return
                 self._report()
                 attempt = self._check(lines)
@@ -84,10 +86,11 @@ class Drafting:
         fit = {at: line for at, line in own.items() if at not in objections}
         return Attempt(own, objections, salvage(self._form, fit, self._held))
 
-    def _polished(self) -> dict[int, str]:
-        best = self._best
+    def settle(self, surprises: Surprises) -> dict[int, str]:
+        """Give the guest's lines that can stand, once a local model has broken any ties."""
+        form, best = self._form, self._best
         fit = {at: line for at, line in best.lines.items() if at not in best.objections}
-        kept = nudge(self._form, fit, best.kept)
+        kept = nudge(form, fit, salvage(form, fit, self._held, surprises))
         own = {at: line for at, line in kept.items() if at not in self._held}
-        objections = self._screen.objections(own) if kept != best.kept else {}
+        objections = self._screen.objections(own)
         return {at: line for at, line in own.items() if at not in objections}

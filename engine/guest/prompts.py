@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 
 from rapback.engine.guest.screen import LANGUAGES, UNFIT
-from rapback.engine.judging import manners
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.gaps import name_lines, usual_length
@@ -97,7 +96,7 @@ def _hint(form: Form, at: int, kept: Mapping[int, str]) -> Iterator[str]:
         words = [word for word in rhymes_for(form, keys[end], sounds[end]) if word not in ends]
         then = f" and then '{keys[-1]}'" if end == -2 else ""
         such = f", such as {', '.join(words[:_HINTS])}" if words else ""
-        needs.append(f"to end on a rhyme for '{manners.bleep(keys[end])}'{then}{such}")
+        needs.append(f"to end on a rhyme for '{keys[end]}'{then}{such}")
     if needs:
         yield f"Line {at + 1} needs {', and '.join(needs)}."
 

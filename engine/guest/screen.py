@@ -65,7 +65,8 @@ class Screen:
         keys, code = form.keys(line), form.language.code
         unknown = [key for key in keys if not self._is_known(key)]
         # Manners can't hear what is in another script or tongue, or what lies behind an address.
-        if not _PLAIN.fullmatch(line) or _ADDRESS.search(line) or 2 * len(unknown) >= len(keys):
+        is_foreign = not keys or 3 * len(unknown) > len(keys)
+        if is_foreign or not _PLAIN.fullmatch(line) or _ADDRESS.search(line):
             return f"must be plain words, in {LANGUAGES[code]}"
         if keys in self._said:
             return "has been used before: write a new one"

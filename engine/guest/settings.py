@@ -3,7 +3,7 @@
 import re
 from typing import Self
 
-from pydantic import Field, HttpUrl, SecretStr, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -28,6 +28,13 @@ class GuestSettings(BaseSettings):
     """Seconds that one verse may wait for the guest, over all its calls."""
     spare_tokens: int = Field(default=2000, ge=0)
     """Room in an answer beyond its lines, for reasoning."""
+
+    @field_validator("url", mode="before")
+    @classmethod
+    def _is_web(cls, typed: object) -> object:
+        if isinstance(typed, str) and not re.match(r"\s*https?://", typed, re.IGNORECASE):
+            raise ValueError("RAPBACK_GUEST_URL must start with http:// or https://.")
+        return typed
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

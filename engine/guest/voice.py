@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from rapback.engine.guest.chat import Chat
 from rapback.engine.guest.drafting import Drafting
@@ -11,6 +12,7 @@ from rapback.engine.settings import EngineSettings
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.gaps import name_lines
+from rapback.engine.writing.surprise import surprises
 from rapback.engine.writing.voice import Voice, Written
 
 GUEST = "guest"
@@ -37,12 +39,19 @@ class GuestVoice(Voice):
         return self.fill(form, brief, {})
 
     def fill(self, form: Form, brief: Brief, kept: Mapping[int, str]) -> Written:
-        held, host = {**kept, **form.given}, self._host.info.name
+        held = {**kept, **form.given}
         if len(held) == form.size:
             return Written([held[at] for at in range(form.size)], GUEST, self.info.model)
         drafting = Drafting(self._chat, form, brief, held)
-        drafted = drafting.run()
-        written = self._finish(form, brief, kept, drafted)
+        drafting.run()
+        return self._finish(form, brief, kept, drafting)
+
+    def _finish(
+        self, form: Form, brief: Brief, kept: Mapping[int, str], drafting: Drafting
+    ) -> Written:
+        held, host = {**kept, **form.given}, self._host.info.name
+        drafted = drafting.settle(partial(surprises, self._host, brief))
+        written = self._complete(form, brief, kept, drafted)
         local = [
             at
             for at, line in enumerate(written.lines)
@@ -54,7 +63,7 @@ class GuestVoice(Voice):
         notes = [f"The voice {host} wrote {name_lines(local)}."] if local else []
         return Written(written.lines, GUEST, self.info.model, written.near, tuple(notes))
 
-    def _finish(
+    def _complete(
         self, form: Form, brief: Brief, kept: Mapping[int, str], drafted: Mapping[int, str]
     ) -> Written:
         written = self._host.fill(form, brief, {**kept, **drafted})

@@ -1,6 +1,7 @@
 """Mending a user's verse into a form, and writing one line of a verse again."""
 
 from dataclasses import replace
+from functools import partial
 
 from rapback.engine.endpoints import Report
 from rapback.engine.judging import manners
@@ -25,6 +26,7 @@ from rapback.engine.writing.goals import hear
 from rapback.engine.writing.manuscript import Manuscript, nearest_scheme, read_manuscript
 from rapback.engine.writing.nudges import nudge
 from rapback.engine.writing.salvage import salvage
+from rapback.engine.writing.surprise import surprises
 from rapback.engine.writing.verifier import syllables, verify, verify_some
 
 _LONGEST_FLOW = 2 * MAX_SYLLABLES
@@ -60,7 +62,7 @@ def _mend(job: Commission, typed: list[str], request: RepairRequest) -> Verse:
         elif cleaned := given_line(line, at + 1, form, request, notes):
             lines[at] = cleaned
     _screen(job, list(lines.values()))
-    kept = nudge(form, lines, salvage(form, lines, {}))
+    kept = nudge(form, lines, salvage(form, lines, {}, partial(surprises, job.voice, brief)))
     _check_lengths(form, kept)
     rough = {
         at: manners.bleep(line)

@@ -1,6 +1,6 @@
 """Choosing the most lines of a faulty verse that can stay as they are."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from itertools import combinations
 from statistics import median
@@ -12,14 +12,23 @@ from rapback.engine.sound.languages import get_language
 from rapback.engine.writing.form import Form, scans, within
 from rapback.engine.writing.verifier import syllables, verify_some
 
+Surprises = Callable[[Mapping[int, str]], Mapping[int, float]]
+"""Takes a stanza's lines, and says how odd each one's ending is, in nats."""
+
 _SUGGESTIONS = 24
+_MOST_ODD = 40
 
 
-def salvage(form: Form, lines: Mapping[int, str], held: Mapping[int, str]) -> dict[int, str]:
+def salvage(
+    form: Form,
+    lines: Mapping[int, str],
+    held: Mapping[int, str],
+    surprises: Surprises = lambda lines: {},
+) -> dict[int, str]:
     """Give `held`, and the largest set of the other lines that keeps the form beside it."""
     kept = dict(held)
     for span in form.spans():
-        chosen = _stanza(form.alone(span), within(span, lines), within(span, held))
+        chosen = _stanza(form.alone(span), within(span, lines), within(span, held), surprises)
         kept |= {span.start + at: line for at, line in chosen.items()}
     return kept
 
@@ -44,7 +53,9 @@ def _suggestions(language: Language, key: str) -> list[str]:
     return [*found.perfect, *found.slant]
 
 
-def _stanza(form: Form, lines: Mapping[int, str], held: Mapping[int, str]) -> dict[int, str]:
+def _stanza(
+    form: Form, lines: Mapping[int, str], held: Mapping[int, str], surprises: Surprises
+) -> dict[int, str]:
     def agree(*positions: int) -> bool:
         return not verify_some(form, {**{at: lines[at] for at in positions}, **held}).faults
 
@@ -52,7 +63,8 @@ def _stanza(form: Form, lines: Mapping[int, str], held: Mapping[int, str]) -> di
     if not agree(*free):
         sound = [at for at in free if agree(at)]
         quarrels = {frozenset(pair) for pair in combinations(sound, 2) if not agree(*pair)}
-        worth = _worth(form, {at: lines[at] for at in sound})
+        odd = surprises({**lines, **held}) if quarrels else {}
+        worth = _worth(form, {at: lines[at] for at in sound}, odd)
         free = sorted(_best_set(worth, quarrels), key=lambda at: -worth[at])
         # Lines can agree in pairs and not as a whole, where a word has two pronunciations.
         if not agree(*free):
@@ -62,15 +74,15 @@ def _stanza(form: Form, lines: Mapping[int, str], held: Mapping[int, str]) -> di
     return {at: lines[at] for at in free}
 
 
-def _worth(form: Form, lines: Mapping[int, str]) -> dict[int, float]:
-    """Count each line as one. Ties go to the easy rhyme, the usual length, the earlier line."""
+def _worth(form: Form, lines: Mapping[int, str], surprise: Mapping[int, float]) -> dict[int, float]:
+    """Count a line as one. Ties go to the easy rhyme, the natural line, the earlier one."""
     heard = {at: verify_some(form, {at: line}).readings[at] for at, line in lines.items()}
     usual = median(map(syllables, heard.values())) if heard else 0
     worth = {}
     for at, sounds in heard.items():
         partners = form.scheme.count(form.scheme[at]) - 1
         stuck = len(rhymes_for(form, form.keys(lines[at])[-1], sounds[-1])) < min(partners, 4)
-        odd = min(max(abs(syllables(sounds) - usual) - 1, 0), 9)
+        odd = min(2 * max(abs(syllables(sounds) - usual) - 1, 0) + surprise.get(at, 0), _MOST_ODD)
         worth[at] = 1 - 1e-2 * stuck - 1e-4 * odd - 1e-7 * at
     return worth
 
