@@ -1,5 +1,6 @@
 """Low-rank adapters over a frozen model, which runs in int8 both ways where the CPU allows."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,10 @@ from torch.nn import functional
 from rapback.engine.model.linear import frozen_linear
 from rapback.engine.model.source import Source
 from rapback.engine.model.transformer import Linear, Transformer
+from rapback.engine.training.forest import Forest
+
+Sheet = tuple[list[int], int]
+"""Tokens, and how many of the first are given rather than learnt."""
 
 # `up` starts at zero, and learns best at a higher rate than `down`.
 _GAIN = 8
@@ -68,29 +73,32 @@ class Adapted(torch.nn.Module):
             rows @ down.T.to(rows.dtype), _GAIN * up.T.to(rows.dtype)
         )
 
-    def loss(self, sheets: list[tuple[list[int], int]]) -> Tensor:
-        """Take sheets, each as its tokens and how many of them are the header."""
+    def read(self, sheets: Sequence[Sheet]) -> tuple[list[Tensor], list[list[int]], list[Tensor]]:
+        """Give each layer's output; and by sheet, its rows and its learnt tokens' logprobs."""
+        states, paths, steps, logprobs = self._read(sheets)
+        return states, paths, [logprobs[rows] for rows in steps]
 
-        def column(rows: list[Any]) -> Tensor:
-            return torch.tensor([cell for row in rows for cell in row], device=self._device)
+    def loss(self, sheets: Sequence[Sheet]) -> Tensor:
+        """What several sheets share is learnt once."""
+        return -self._read(sheets)[-1].mean()
 
-        tokens = column([tokens[:-1] for tokens, _ in sheets])
-        following = column([tokens[1:] for tokens, _ in sheets])
-        positions = column([range(len(tokens) - 1) for tokens, _ in sheets])
-        counted = positions >= column([[head - 1] * (len(tokens) - 1) for tokens, head in sheets])
-        lengths = [len(tokens) - 1 for tokens, _ in sheets]
-
-        def attend(_: int, *parts: Tensor) -> Tensor:
-            by_sheet = zip(*(part[None].split(lengths, 2) for part in parts), strict=True)
-            heard = [
-                functional.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True)
-                for q, k, v in by_sheet
+    def _read(
+        self, sheets: Sequence[Sheet]
+    ) -> tuple[list[Tensor], list[list[int]], list[list[int]], Tensor]:
+        forest = Forest([tokens[:-1] for tokens, _ in sheets], self._device)
+        states = self.transformer(forest.tokens, forest.positions, forest.attend)
+        distinct: dict[tuple[int, int], int] = {}
+        steps = [
+            [
+                distinct.setdefault(step, len(distinct))
+                for step in zip(path[head - 1 :], tokens[head:], strict=True)
             ]
-            return torch.cat(heard, 2)[0]
-
-        state = self.transformer(tokens, positions, attend)[-1]
-        logits = self.transformer.logits(state[counted])
-        return functional.cross_entropy(logits, following[counted])
+            for (tokens, head), path in zip(sheets, forest.paths, strict=True)
+        ]
+        rows, following = torch.tensor(list(distinct), device=self._device).T
+        logits = self.transformer.logits(states[-1][rows])
+        logprobs = -functional.cross_entropy(logits, following, reduction="none")
+        return states, forest.paths, steps, logprobs
 
     def save(self, path: Path) -> None:
         save_file(

@@ -7,7 +7,7 @@ from math import inf, log
 
 import numpy as np
 
-from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
+from rapback.engine.sound.language import HEARD_AS_RHYME, Language, Sound
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.goals import Goal, Heard
 from rapback.engine.writing.lexicon import Ids, Lexicon, Mask
@@ -44,6 +44,19 @@ class Echoes:
             for line in lines
             for start in range(len(line.keys) - size + 1)
         }
+
+    def cost(self, before: tuple[str, ...], key: str, weak: bool) -> float:
+        """Charge for a word that repeats the verse or its own line."""
+        if (*before[-2:], key) in self.runs and len(before) > 1:
+            return inf
+        cost = _REPEATED_WORD * (before.count(key) * 2 + min(self.words[key], 2)) * (not weak)
+        if not before:
+            return cost + _SAME_OPENING * sum(line.keys[0] == key for line in self.lines[-3:])
+        cost += _REPEATED_PAIR * ((before[-1], key) in self.runs)
+        return cost + 3 * _REPEATED_WORD * (before[-1] == key)
+
+    def line_cost(self, keys: tuple[str, ...], language: Language) -> float:
+        return sum(self.cost(keys[:at], key, language.is_weak(key)) for at, key in enumerate(keys))
 
 
 @dataclass(eq=False)
@@ -101,20 +114,23 @@ class Bar:
         """Charge for a word that repeats the verse or fights the beat; pay for its flair."""
         entry, echoes = self.lexicon.entries[word], self.echoes
         key, weak = entry.key, self.form.language.is_weak(entry.key)
-        if (*before[-2:], key) in echoes.runs and len(before) > 1:
-            return inf
-        cost = _REPEATED_WORD * (before.count(key) * 2 + min(echoes.words[key], 2)) * (not weak)
-        if before:
-            cost += _REPEATED_PAIR * ((before[-1], key) in echoes.runs)
-            cost += 3 * _REPEATED_WORD * (before[-1] == key)
-        else:
-            cost += _SAME_OPENING * sum(line.keys[0] == key for line in echoes.lines[-3:])
+        cost = echoes.cost(before, key, weak)
         if len(entry.sound.stress) == 1 and (slot := self.form.meter.pattern[count : count + 1]):
             if slot == "1" and weak:
                 cost += _ARTICLE_ON_BEAT if key in ("the", "a", "an") else _WEAK_ON_BEAT
             elif slot == "0" and not weak:
                 cost += _STRONG_OFF_BEAT
         return cost - self.flair((*echoes.recent, *before), key)
+
+    def line_cost(self, words: Sequence[int]) -> float:
+        """Charge for a whole line that was written for another place."""
+        before: tuple[str, ...] = ()
+        cost, count = self.end_cost(words[-1]), 0
+        for word in (word for word in words if word != COMMA):
+            cost += self.cost(before, word, count)
+            before += (self.lexicon.entries[word].key,)
+            count += self.lexicon.syllables[word]
+        return cost
 
     def end_cost(self, word: int) -> float:
         """Charge for ending on an odd word, off the beat, or too close to another letter."""
@@ -124,6 +140,7 @@ class Bar:
             return cost
         if self.form.meter.pattern.endswith("0") and entry.sound.stress[-1] != "0":
             cost += _RHYME_OFF_BEAT
+        cost += _RHYME_OFF_BEAT * entry.sound.stress.endswith("12")  # As in place / suitcase.
         if any(language.nearness(entry.sound, rival) >= HEARD_AS_RHYME for rival in self.rivals):
             cost += _ECHOES_A_RIVAL
         return cost

@@ -13,12 +13,21 @@ from rapback.engine.writing.lexicon import Ids, Lexicon
 
 _BRANCHES = 5
 """How many next tokens each hypothesis offers."""
-_WINDOW = 8.0
-"""Hypotheses this many nats behind the best are dropped, which makes steps cheaper."""
 _UNREAD = 1.0
 """A guess at the cost of a line break that the model has not been asked about."""
 _PER_WORD = 0.9
 """Given back for each word when lines of different lengths are compared."""
+
+
+class Spread(NamedTuple):
+    """How far a beam ranges."""
+
+    width: int
+    noise: float
+    window: float = 8.0
+    """Hypotheses this many nats behind the best are dropped, which makes steps cheaper."""
+    alike: tuple[tuple[int, float], ...] = ((2, 0.2),)
+    """For so many first words, the share of the beam that may have them in common."""
 
 
 class Hypothesis(NamedTuple):
@@ -36,6 +45,10 @@ class Hypothesis(NamedTuple):
     """The part of the score that the rules took away."""
     last: float = 0.0
     """The log-probability of its last word's first token."""
+    logprobs: tuple[float, ...] = ()
+    """Of the tokens that were fed."""
+    stem: Node = None  # type: ignore[assignment]
+    """The token before its last word."""
 
     @property
     def merit(self) -> float:
@@ -56,25 +69,32 @@ class Beam:
         self._openers: dict[tuple[Bar, int], Ids] = {}
 
     def lines(
-        self, starts: Sequence[Hypothesis], width: int, noise: float, held: Sequence[Node]
+        self,
+        starts: Sequence[Hypothesis],
+        spread: Spread,
+        held: Sequence[Node],
+        taps: Sequence[int] = (),
+        keep_stems: bool = False,
     ) -> list[Hypothesis]:
         """Give every finished line that the beam passed. `held` nodes stay in the cache."""
         self._openers.clear()
         # No one start may take the whole beam: its rhyme may only turn out badly at the end.
-        share = max(2, ceil(1.5 * width / len(starts)))
+        share = max(2, ceil(1.5 * spread.width / len(starts)))
         beam: Sequence[Hypothesis] = starts
         finished: list[Hypothesis] = []
         while True:
             self._on_step()
-            offers = [offer for one in beam for offer in self._offers(one, noise, finished)]
-            floor = max((line.merit for line in finished), default=-inf) - _WINDOW
+            offers = [offer for one in beam for offer in self._offers(one, spread.noise, finished)]
+            floor = max((line.merit for line in finished), default=-inf) - spread.window
             offers = [offer for offer in offers if offer[0].merit > floor]
-            if not (chosen := self._choose(offers, width, share)):
+            if not (chosen := self._choose(offers, spread, share)):
                 return list({(line.bar, line.words): line for line in finished}.values())
-            self._decoder.keep([*held, *(offer.node for offer, _ in chosen)])
-            grown = self._decoder.feed([(offer.node, [token]) for offer, token in chosen])
+            stems = [line.stem for line in finished if keep_stems]
+            self._decoder.keep([*held, *stems, *(offer.node for offer, _ in chosen)])
+            grown = self._decoder.feed([(offer.node, [token]) for offer, token in chosen], taps)
             beam = [
-                offer._replace(node=node) for (offer, _), (node,) in zip(chosen, grown, strict=True)
+                offer._replace(node=node, logprobs=(*offer.logprobs, node.logprob))
+                for (offer, _), (node,) in zip(chosen, grown, strict=True)
             ]
 
     def _offers(
@@ -127,9 +147,9 @@ class Beam:
         shaken = logprobs + noise * (self._chance.gumbel(size=len(tokens)) - np.euler_gamma)
         for at in np.argsort(-shaken)[:most]:
             token = int(tokens[at])
-            last = one.last if one.spelling else logprobs[at]
-            spelling = (*one.spelling, token)
-            yield one._replace(spelling=spelling, score=one.score + shaken[at], last=last), token
+            last, stem = (one.last, one.stem) if one.spelling else (logprobs[at], one.node)
+            spelling, score = (*one.spelling, token), one.score + shaken[at]
+            yield one._replace(spelling=spelling, score=score, last=last, stem=stem), token
 
     def _whole(self, one: Hypothesis) -> Hypothesis | None:
         """Take the word under way as finished, if it is a word that may stand here."""
@@ -149,19 +169,24 @@ class Beam:
         )
 
     def _choose(
-        self, offers: list[tuple[Hypothesis, int]], width: int, share: int
+        self, offers: list[tuple[Hypothesis, int]], spread: Spread, share: int
     ) -> list[tuple[Hypothesis, int]]:
         ranked = sorted(((self._outlook(offer[0]), offer) for offer in offers), key=lambda r: -r[0])
         taken: Counter[Hashable] = Counter()
         chosen: list[tuple[Hypothesis, int]] = []
+        limits = {words: max(2, int(part * spread.width)) for words, part in spread.alike}
         for outlook, offer in ranked:
-            if outlook == -inf or outlook < ranked[0][0] - _WINDOW or len(chosen) == width:
+            if outlook == -inf or outlook < ranked[0][0] - spread.window:
                 break
             # Nor may one turn of phrase, which may suit none of the rhymes.
-            bar, opening = offer[0].bar, offer[0].keys[:2]
-            if taken[bar] < share and (not opening or taken[opening] < max(2, width // 5)):
-                taken.update([bar, opening])
+            bar, keys = offer[0].bar, offer[0].keys
+            kinds: dict[Hashable, int] = {bar: share}
+            kinds |= {keys[:size]: most for size, most in reversed(limits.items()) if keys}
+            if all(taken[kind] < most for kind, most in kinds.items()):
+                taken.update(kinds.keys())
                 chosen.append(offer)
+            if len(chosen) == spread.width:
+                break
         return chosen
 
     def _outlook(self, offer: Hypothesis) -> float:

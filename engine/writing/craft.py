@@ -17,6 +17,8 @@ class Breadth(NamedTuple):
     """Finished lines that are read again and scored."""
     drafts: int
     """Drafts that go on to the next line."""
+    stock: int = 0
+    """Hypotheses in a step that gathers loose bars."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Craft:
     """Whether to try choosing a rhyme word before its line, which a model must be trained for."""
     unannounced: bool = False
     """Whether to try meeting a rhyme word at the end of a line. Each way finds other lines."""
+    stocks: Callable[[Brief], bool] = lambda brief: False
+    """Whether to draw on a stock of loose bars, which a model must be trained for."""
+    forced: float = -12.0
+    """What the best line written to a rhyme tends to score. A stocked bar must beat it."""
     length: int = 10
     """Syllables in a natural line."""
     first_noise: float = 0.6

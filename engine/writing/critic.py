@@ -5,6 +5,7 @@ It reads the writer's own hidden states, which the search has already paid for.
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from safetensors.torch import load_file
@@ -25,14 +26,16 @@ def taps_for(layers: int) -> list[int]:
     return [layers * share // 24 - 1 for share in (13, 17, 21)]
 
 
-def features(reading: Reading) -> Tensor:
-    """The line's states on average, at its last word and at its break; and its surprises."""
-    states = torch.stack([node.state for node in reading.nodes if node.state is not None])
-    states = functional.rms_norm(states, states.shape[-1:])  # [tokens, taps, hidden]
-    logprobs = torch.tensor([node.logprob for node in reading.nodes])
-    ending = logprobs[-reading.ending : -1].sum()
-    surprises = torch.stack([logprobs.mean(), logprobs.min(), ending, logprobs[-1]])
-    return torch.cat([torch.stack([states[:-1].mean(0), *states[-2:]]).flatten(), surprises])
+def features(readings: Sequence[Reading]) -> Tensor:
+    """For each line, the model's states at its last word, and its surprises."""
+    states = torch.stack([reading.state for reading in readings if reading.state is not None])
+    surprises = [
+        [fmean(logprobs), min(logprobs), sum(logprobs[-reading.ending : -1]), logprobs[-1]]
+        for reading in readings
+        for logprobs in [reading.logprobs]
+    ]
+    states = functional.rms_norm(states.float(), states.shape[-1:]).flatten(1)
+    return torch.cat([states, states.new_tensor(surprises)], 1)
 
 
 class Critic:
@@ -44,7 +47,7 @@ class Critic:
         self.taps: Sequence[int] = taps_for(layers)
 
     def __call__(self, readings: Sequence[Reading]) -> list[float]:
-        rows = torch.stack([features(reading) for reading in readings])
+        rows = features(readings)
         verdicts = functional.logsigmoid(functional.linear(rows, self._weight, self._bias))
         likelihoods = torch.tensor(Likelihood()(readings))
         return (verdicts @ torch.tensor(_WEIGHTS) + _LIKELIHOOD_WEIGHT * likelihoods).tolist()

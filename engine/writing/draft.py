@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from torch import Tensor
+
 from rapback.engine.model.decoder import Node
 from rapback.engine.writing.form import Rhyme
 from rapback.engine.writing.goals import Heard
@@ -29,10 +31,12 @@ class Reading:
 
     lines: Sequence[str]
     """The verse so far, this line last."""
-    nodes: Sequence[Node]
-    """A node a token, the line break last."""
+    logprobs: Sequence[float]
+    """Of each token, the line break last."""
     ending: int
     """How many of those tokens are the rhyme word and what follows it."""
+    state: Tensor | None
+    """[taps, hidden], at the last word."""
 
 
 class Taste(Protocol):
@@ -55,7 +59,7 @@ class Likelihood:
 
     def __call__(self, readings: Sequence[Reading]) -> list[float]:
         return [
-            sum(node.logprob + self.per_token for node in reading.nodes)
-            + self.ending_weight * sum(node.logprob for node in reading.nodes[-reading.ending :])
+            sum(logprob + self.per_token for logprob in reading.logprobs)
+            + self.ending_weight * sum(reading.logprobs[-reading.ending :])
             for reading in readings
         ]

@@ -1,5 +1,6 @@
 """The default English voice."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -27,9 +28,9 @@ ENGLISH = CHECKPOINTS / "english"
 ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
 _LARGE_GPU = 7 * 2**30
 BREADTHS: dict[Effort, Breadth] = {
-    "fast": Breadth(width=16, endings=4, shortlist=14, drafts=4),
-    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=6),
-    "best": Breadth(width=64, endings=14, shortlist=56, drafts=12),
+    "fast": Breadth(width=16, endings=4, shortlist=14, drafts=4, stock=40),
+    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=8, stock=110),
+    "best": Breadth(width=64, endings=14, shortlist=56, drafts=16, stock=384),
 }
 
 
@@ -81,7 +82,6 @@ def english_kit(
         is_copy=TrainingLines(lines).__contains__,
         announced=tuning is not None,
         unannounced=True,
-        length=9,
         ending_weight=2.0,
         promise_weight=1.0,
         flair=flair,
@@ -96,9 +96,13 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         return settings.model or default_model(device, effort)
 
     @cache
-    def kit(name: str) -> Kit:
+    def load(name: str) -> Kit:
         words, lines = read_words(ENGLISH / "words.tsv"), ENGLISH / "lines.safetensors"
-        return english_kit(name, ADAPTERS.get(name), words, lines, device, settings.cache_dir)
+        kit = english_kit(name, ADAPTERS.get(name), words, lines, device, settings.cache_dir)
+        if True:  # LOOSE
+            return kit
+        # A story's lines depend on each other, so it is written in order.
+        return replace(kit, craft=replace(kit.craft, stocks=lambda brief: brief.style != "story"))
 
     info = VoiceInfo(
         name="rapback",
@@ -110,4 +114,4 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         featured=True,
         featured_styles=["plain"],
     )
-    return SearchVoice(info, lambda effort: kit(model_for(effort)))
+    return SearchVoice(info, lambda effort: load(model_for(effort)))

@@ -7,7 +7,7 @@ from wordfreq import zipf_frequency
 
 from rapback.engine.sound.english.language import english
 
-_CONCRETE = 0.7
+_CONCRETE = 0.3
 _ASSONANCE = {"dense": 0.35}
 _USUAL_ASSONANCE = 0.1
 REACH = 15

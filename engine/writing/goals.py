@@ -88,6 +88,11 @@ class Goals:
         sounds = [line.sounds[-1] for line in partners]
         return [Goal(self._nearest(free, sounds[0]), sounds[0], near=True)]
 
+    def loose(self, known: Mapping[int, Heard]) -> Goal:
+        """A loose bar may end on any word that has a rhyme, and has ended no line yet."""
+        spent = self._lexicon.having_keys([line.keys[-1] for line in known.values()])
+        return Goal(self._opening(self._ending(0), 2).words & ~spent)
+
     def _ending(self, after: int) -> Mask:
         """The words that may carry a rhyme, with so many syllables left to follow."""
         if after not in self._enders:

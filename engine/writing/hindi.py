@@ -84,7 +84,7 @@ class _Sense:
         quatrain = reading.lines[(len(reading.lines) - 1) // 4 * 4 :]
         named = [self.theme in line.lower().split() for line in quatrain]
         keys = list(map(self._slotted, reading.lines[-1].lower().replace(",", "").split()))
-        logprobs = [node.logprob for node in reading.nodes]
+        logprobs = reading.logprobs
         fits = tuple(keys) in self._wordings
         sense = -math.log1p(math.exp(-(_SURE if fits else self.critic(keys, logprobs))))
         theme = _MENTIONS[sum(named)] - _MENTIONS[sum(named[:-1])]

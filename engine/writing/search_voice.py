@@ -12,6 +12,7 @@ from rapback.engine.schemas.verses import Effort, VoiceInfo
 from rapback.engine.sound.languages import get_language
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.craft import Breadth, Craft
+from rapback.engine.writing.desk import Desk
 from rapback.engine.writing.draft import Draft
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.lexicon import Lexicon, Mask
@@ -73,7 +74,8 @@ class SearchVoice(Voice):
         lexicon = kit.lexicon.with_words(kit.own_words(brief), form.language)
         allowed = _allowed(lexicon, form, brief)
         breadth = _narrowed(kit.breadths[brief.effort], form.size)
-        return Search(kit.model, lexicon, allowed, kit.craft, form, brief, breadth).run(is_fit)
+        desk = Desk(kit.model, lexicon, allowed, kit.craft, form, brief, breadth)
+        return Search(desk).run(is_fit)
 
 
 def _allowed(lexicon: Lexicon, form: Form, brief: Brief) -> Mask:

@@ -7,19 +7,25 @@
 
 A line that closes a rhyme may be announced by its ending. The search then picks the rhyme first
 and the model writes towards it, instead of meeting the rhyme by surprise in the last word.
+A loose bar follows a `*`: it stands alone on the topic, and owes no rhyme to any line before it.
 Every word follows a space, so that it has the same tokens wherever it stands.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
-NEWLINE, OPEN, CLOSE, COMMA = "\n", "[", "]", ","
+NEWLINE, OPEN, CLOSE, COMMA, LOOSE = "\n", "[", "]", ",", "*"
 
 
-def write_sheet(header: str, lines: Sequence[str], endings: Mapping[int, str] | None = None) -> str:
+def write_sheet(
+    header: str,
+    lines: Sequence[str],
+    endings: Mapping[int, str] | None = None,
+    loose: Container[int] = (),
+) -> str:
     """Lay out a verse. `endings` holds the announced endings, by line from 0."""
     announced = {at: f"{OPEN} {ending}{CLOSE}" for at, ending in (endings or {}).items()}
-    rows = (f"{announced.get(at, '')} {line}" for at, line in enumerate(lines))
+    rows = (f"{announced.get(at, LOOSE * (at in loose))} {line}" for at, line in enumerate(lines))
     return "".join(row + NEWLINE for row in (header, *rows))
 
 
