@@ -23,6 +23,8 @@ class EngineSettings(BaseSettings):
     """An engine for the command line to ask, instead of loading its own."""
     engine_token: SecretStr | None = None
     queue_size: int = Field(default=32, ge=1)
+    seats: int | None = Field(default=None, ge=1)
+    """Verses that may be half written at once. By default 3, or on a GPU up to 16."""
     deadline: float = Field(default=300, gt=0)
     """Seconds from a request's arrival until it is given up."""
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("rapback"))
