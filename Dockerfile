@@ -5,6 +5,9 @@ FROM python:3.11-slim
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 
+# The engine compiles its kernels for the host's processor or GPU when it first starts.
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev \
+    && rm -r /var/lib/apt/lists/*
 COPY constraints.txt /source/
 RUN pip install --index-url "$TORCH_INDEX" "$(grep '^torch==' /source/constraints.txt)"
 COPY . /source

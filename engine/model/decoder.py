@@ -1,6 +1,6 @@
 """Decoding many hypotheses at once, as a tree of tokens over one flat key-value cache.
 
-A token attends to its ancestors through a mask, so nothing is copied when a search branches.
+A token attends only to its ancestors, so nothing is copied when a search branches.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,13 +10,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from rapback.engine.model.native_stepper import NativeStepper, runs_natively
+from rapback.engine.model.stepper import PlainStepper, Step, Stepper
 from rapback.engine.model.transformer import Transformer
-
-# All but cuDNN's, which plans afresh for each shape, and a search's shapes never settle.
-_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @dataclass(slots=True, eq=False)
@@ -35,33 +32,28 @@ class Node:
 
 class Decoder:
     def __init__(self, model: Transformer) -> None:
-        self._model = model
-        self._sees = np.zeros((0, 0), bool)  # [slot, slot]
+        self._stepper: Stepper = (NativeStepper if runs_natively(model) else PlainStepper)(model)
+        self._paths = np.zeros((0, 0), np.int32)  # [slot, position], as in a `Step`
         self._taken = np.zeros(0, bool)
-        shape = model.shape
-        self._memory = torch.empty(
-            (shape.layers, 2, shape.kv_heads, 0, shape.head_size),
-            dtype=model.dtype,
-            device=model.device,
-        )
 
     @torch.inference_mode()
     def feed(
         self, branches: Sequence[tuple[Node | None, Sequence[int]]], taps: Sequence[int] = ()
     ) -> list[list[Node]]:
         """Grow each node by its tokens, in one step. Branches that start alike share nodes."""
-        free = iter(self._free_slots(sum(len(tokens) for _, tokens in branches)))
         fresh: dict[tuple[Node | None, int], Node] = {}
         grown: list[list[Node]] = []
         for parent, tokens in branches:
             grown.append([])
             for token in tokens:
                 if (parent, token) not in fresh:
-                    fresh[parent, token] = self._attach(parent, next(free))
+                    fresh[parent, token] = Node(0, parent.position + 1 if parent else 0)
                 grown[-1].append(parent := fresh[parent, token])
-        states = self._run([token for _, token in fresh], list(fresh.values()))
-        following = self._model.logits(states[-1]).log_softmax(-1).cpu().numpy()
-        tapped = torch.stack([states[tap] for tap in taps], 1).float().cpu() if taps else None
+        if not fresh:
+            return grown
+        logprobs, states = self._stepper.run(self._place(fresh, taps))
+        following = logprobs.cpu().numpy()
+        tapped = torch.stack(states, 1).float().cpu() if taps else None
         for row, ((parent, token), node) in enumerate(fresh.items()):
             node.following = following[row]
             node.logprob = float(parent.following[token]) if parent else 0.0
@@ -70,45 +62,32 @@ class Decoder:
 
     def keep(self, nodes: Iterable[Node]) -> None:
         """Free every slot but those of these nodes and their ancestors."""
-        self._taken[:] = self._sees[[node.slot for node in nodes]].any(0)
+        self._taken[:] = False
+        self._taken[self._paths[[node.slot for node in nodes]]] = True
 
-    def _attach(self, parent: Node | None, slot: int) -> Node:
-        self._sees[slot] = self._sees[parent.slot] if parent else False
-        self._sees[slot, slot] = self._taken[slot] = True
-        return Node(slot, parent.position + 1 if parent else 0)
+    def _place(self, fresh: dict[tuple[Node | None, int], Node], taps: Sequence[int]) -> Step:
+        positions = np.array([node.position for node in fresh.values()], np.int32)
+        longest = int(positions.max()) + 1
+        self._make_room(len(fresh), longest)
+        # Lowest first, so that attention through a mask spans few slots.
+        slots = np.flatnonzero(~self._taken)[: len(fresh)]
+        self._taken[slots] = True
+        paths = self._paths
+        for ((parent, _), node), slot in zip(fresh.items(), slots.tolist(), strict=True):
+            node.slot = slot
+            if parent:
+                paths[slot] = paths[parent.slot]
+            paths[slot, node.position :] = slot
+        tokens = np.array([token for _, token in fresh], np.int32)
+        return Step(tokens, positions, np.ascontiguousarray(paths[slots, :longest]), taps)
 
-    def _free_slots(self, count: int) -> list[int]:
-        """Lowest first: attention then spans few slots, and none that was never written."""
-        if (short := count - int((~self._taken).sum())) > 0:
-            size, more = len(self._taken), max(short, 384)
-            self._sees = np.pad(self._sees, (0, more))
+    def _make_room(self, count: int, longest: int) -> None:
+        slots, positions = self._paths.shape
+        if longest > positions:
+            edge = ((0, 0), (0, longest + 32 - positions))
+            self._paths = np.pad(self._paths, edge, "edge" if positions else "constant")
+        if (short := count - slots + int(self._taken.sum())) > 0:
+            more = max(short, 128)
+            self._paths = np.pad(self._paths, ((0, more), (0, 0)))
             self._taken = np.pad(self._taken, (0, more))
-            layers, pair, heads, _, head_size = self._memory.shape
-            larger = self._memory.new_empty((layers, pair, heads, size + more, head_size))
-            larger[:, :, :, :size] = self._memory
-            self._memory = larger
-        return np.flatnonzero(~self._taken)[:count].tolist()
-
-    def _run(self, tokens: list[int], nodes: list[Node]) -> list[Tensor]:
-        model, shape = self._model, self._model.shape
-        slots = [node.slot for node in nodes]
-        span = int(np.flatnonzero(self._taken)[-1]) + 1
-        sees = torch.from_numpy(self._sees[slots, :span]).to(model.device)
-        # Heads that share keys are stacked as rows, so that the keys need no copies.
-        mask = torch.where(sees, 0.0, -torch.inf).to(model.dtype)
-        mask = mask.repeat(shape.heads // shape.kv_heads, 1)
-        columns = [tokens, [node.position for node in nodes], slots]
-        ids, positions, places = torch.tensor(columns, device=model.device)
-
-        def attend(layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-            memory = self._memory[layer]
-            memory[0].index_copy_(1, places, keys)
-            memory[1].index_copy_(1, places, values)
-            stacked = queries.reshape(1, shape.kv_heads, -1, shape.head_size)
-            heard = functional.scaled_dot_product_attention(
-                stacked, memory[:1, :, :span], memory[1:, :, :span], mask
-            )
-            return heard.reshape(queries.shape)
-
-        with sdpa_kernel(_KERNELS):
-            return model(ids, positions, attend)
+            self._stepper.grow(slots + more)

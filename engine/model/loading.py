@@ -1,23 +1,21 @@
 """Loading a model to write with: its adapter merged in, and its int8 weights kept on disk."""
 
 import hashlib
-import logging
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
-from rapback.engine.model.linear import Int8Linear, frozen_linear, has_int8, quantise
+from rapback.engine.model.files import keep_file
+from rapback.engine.model.linear import TURN, Panels, frozen_linear, has_int8, int8_linear, quantise
 from rapback.engine.model.source import Source
 from rapback.engine.model.transformer import Linear, Transformer
 from rapback.engine.schemas.errors import SetupError
 
-log = logging.getLogger(__name__)
-
-_PACKING = b"hadamard-64-int8"
+_PACKING = b"hadamard-64-int8-panels"
 """Names the cache's format: change it whenever `quantise` changes."""
 _KEPT_PACKINGS = 4
 
@@ -47,12 +45,13 @@ def load_model(
     folder = _packing_folder(cache / "packed", source, adapter)
 
     def packed(name: str) -> Linear:
-        path = folder / f"{name}.safetensors"
-        if path.exists():
-            return Int8Linear(**load_file(path))
-        codes, scales = quantise(weight(name))
-        _keep(path, {"codes": codes, "scales": scales})
-        return Int8Linear(codes, scales)
+        path = folder / f"{name}.npy"
+        if (panels := _mapped(path)) is None:
+            if (floats := weight(name)).shape[1] % TURN:
+                return frozen_linear(floats, device)
+            panels = quantise(floats)
+            keep_file(path, lambda partial: np.save(partial, panels))
+        return int8_linear(panels)
 
     return Transformer(source, packed, device)
 
@@ -70,12 +69,9 @@ def _packing_folder(root: Path, source: Source, adapter: Path | None) -> Path:
     return folder
 
 
-def _keep(path: Path, tensors: dict[str, Tensor]) -> None:
-    """Write whole or not at all. A full or read-only disk costs only the next start's speed."""
+def _mapped(path: Path) -> Panels | None:
+    """Mapped, not read: a start is quick, and engines on one machine share the memory."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            save_file(tensors, partial := Path(scratch, path.name))
-            partial.replace(path)
-    except Exception as error:  # safetensors reports the system's errors as its own.
-        log.debug("Could not cache %s: %s", path, error)
+        return np.asarray(np.load(path, mmap_mode="r"))
+    except (OSError, ValueError, EOFError):
+        return None

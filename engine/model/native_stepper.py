@@ -1,0 +1,99 @@
+"""One step of a tree of tokens, on rapback's own kernels for x86 processors."""
+
+import weakref
+from collections import deque
+from functools import cache
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rapback.engine.model import native
+from rapback.engine.model.linear import NativeLinear
+from rapback.engine.model.stepper import Step
+from rapback.engine.model.transformer import Layer, Transformer
+
+_BLOCK = 136
+"""Slots that are allocated together. A power of two would crowd the heads into one cache set."""
+_SPARE_BLOCKS = 12
+
+
+@cache
+def _spare_blocks(shape: tuple[int, ...]) -> deque[Tensor]:
+    """The next search reuses them, since new memory costs more to clear than to fill."""
+    return deque(maxlen=_SPARE_BLOCKS)
+
+
+def runs_natively(model: Transformer) -> bool:
+    linears = [model.head, *(one for layer in model.layers for one in layer.projections.values())]
+    return (
+        all(isinstance(linear, NativeLinear) for linear in linears)
+        and native.kernels(model.shape.head_size)
+        and not any(len(bias) % 32 for layer in model.layers for bias in layer.biases.values())
+    )
+
+
+class NativeStepper:
+    def __init__(self, model: Transformer) -> None:
+        self._model, shape = model, model.shape
+        self._head = cast(NativeLinear, model.head)
+        self._layers = [_described(layer) for layer in model.layers]
+        self._block = shape.layers, shape.kv_heads, _BLOCK, 2 * shape.head_size
+        self._blocks: list[Tensor] = []
+        self._addresses = np.zeros(0, np.uintp)  # By slot.
+        weakref.finalize(self, _spare_blocks(self._block).extend, self._blocks)
+
+    def grow(self, slots: int) -> None:
+        while len(self._addresses) < slots:
+            try:
+                block = _spare_blocks(self._block).pop()
+            except IndexError:
+                block = _room(np.float16, *self._block)
+            self._blocks.append(block)
+            more = block.data_ptr() + np.arange(_BLOCK, dtype=np.uintp) * block[0, 0, 0].nbytes
+            self._addresses = np.concatenate([self._addresses, more])
+
+    def run(self, step: Step) -> tuple[Tensor, list[Tensor]]:
+        model, shape, first = self._model, self._model.shape, self._layers[0]
+        count, size = len(step.tokens), shape.head_size
+        columns = step.tokens, step.positions, self._addresses[step.paths]
+        tokens, positions, paths = map(torch.from_numpy, columns)
+        cos, sin = model.rotation(positions)
+        wide = _room(np.float32, count, max(first.qkv.outputs, first.gate_up.outputs))
+        heard = _room(np.float32, count, first.out.inputs)
+        widest = max(first.qkv.inputs, first.out.inputs, first.down.inputs)
+        coded = native.room_for_codes(2 * count, widest)
+        used = torch.tensor(count)
+        described = native.Step(
+            *(torch.get_num_threads(), count, shape.heads, shape.kv_heads),
+            *(_BLOCK, paths.shape[1], shape.epsilon),
+            *map(native.at, (positions, paths, cos, sin, wide, heard, coded, used)),
+        )
+        state, tapped = model.embed(tokens), dict.fromkeys(tap % shape.layers for tap in step.taps)
+        for at, layer in enumerate(self._layers):
+            native.call("run_layer", described, layer, at, state, head=size)
+            if at in tapped:
+                tapped[at] = state.clone()
+        head, following = self._head, _room(np.float32, count, self._head.padded)
+        native.call(
+            "run_head", described, head.described(), model.norm, head.outputs, state, following
+        )
+        states = [cast(Tensor, tapped[tap % shape.layers]) for tap in step.taps]
+        return following[:, : head.outputs], states
+
+
+def _described(layer: Layer) -> native.Layer:
+    linears = [
+        cast(NativeLinear, linear).described(layer.biases.get(kind))
+        for kind, linear in layer.projections.items()
+    ]
+    return native.Layer(*linears, *map(native.at, (layer.before, layer.between, layer.head_norm)))
+
+
+def _room(kind: type[np.floating], *shape: int) -> Tensor:
+    """From numpy, which asks for huge pages: small ones take longer to map than to fill."""
+    count = int(np.prod(shape))
+    flat = np.empty(count + 32, kind)
+    start = -flat.ctypes.data % 64 // flat.itemsize
+    return torch.from_numpy(flat[start : start + count].reshape(shape))
