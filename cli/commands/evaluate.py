@@ -4,7 +4,10 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-app = typer.Typer(name="evaluate", help="Judge voices blind.", no_args_is_help=True)
+from rapback.cli.comparing import compare
+
+app = typer.Typer(name="evaluate", no_args_is_help=True)
+app.callback(invoke_without_command=True)(compare)
 
 _KEY = "key.jsonl"
 _ASKED = {"topic": "Topic", "line": "Continue this line", "text": "Reply to"}

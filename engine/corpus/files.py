@@ -111,7 +111,7 @@ def _rows(path: Path, text: str, names: Collection[str]) -> tuple[list[str], lis
                 found.append((sum(map(bool, labels)), -at, separator))
     if not found:
         raise BadRequestError(
-            f"{path} has no column headed '{next(iter(names))}': name the lyrics' one with --column."
+            f"{path} has no column headed '{next(iter(names))}': name another with --column."
         )
     # A title such as "Lyrics" fills fewer cells than the header below it.
     _, above, separator = max(found, key=lambda each: each[:2])

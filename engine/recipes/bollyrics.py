@@ -66,7 +66,7 @@ class BackwardsVoice(DrawnVoice):
             yield " ".join(self.words.words[token] for token in reversed(line))
 
     def _endings(self, slot: Slot) -> NDArray[np.bool_]:
-        """Mask the pairs that may end a line. A new letter draws a bucket, the paper's if it can."""
+        """Mask the pairs that may end a line. A new letter draws one of the paper's buckets."""
         tokens, found = self.lexicon.first_tokens, np.zeros(len(self._pairs), bool)
         for goal in slot.goals:
             words = goal.words

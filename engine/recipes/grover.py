@@ -70,6 +70,8 @@ def learn(
     report: Callable[[str], None],
 ) -> float | None:
     """Prime on general text, then learn the lyrics at twice the rate."""
+    # Adam's memory of a rare word fades into numbers so small that some processors crawl on them.
+    torch.set_flush_denormal(True)
     learnt, held = hold_out(own)
     validation = windows_of(held, CHUNK, CHUNK).split(1)
     for stage, tokens, steps, rate in (
@@ -80,12 +82,20 @@ def learn(
         adam = torch.optim.Adam(network.parameters(), rate, fused=True)
         checkpoint = work / f"{stage}.safetensors" if work else None
         loss = network.fit(_chunks(tokens, steps), validation, adam, checkpoint, report)
+    torch.set_flush_denormal(False)
     return loss
 
 
 def _chunks(tokens: Tensor, count: int) -> Sequence[Tensor]:
     windows = windows_of(tokens, CHUNK, 1)
     return windows[torch.randint(len(windows), (count,))].split(1)
+
+
+def read_network(folder: Path) -> tuple[Vocabulary, Gru]:
+    words, weights = Vocabulary.load(folder), load_file(folder / WEIGHTS)
+    network = Gru(len(words), attention="attention.weight" in weights)
+    network.load_state_dict(weights)
+    return words, network
 
 
 def fits(stress: str, slots: str) -> bool:
@@ -109,9 +119,7 @@ class GroverVoice(DrawnVoice):
     lexicon_kind = StrictLexicon
 
     def __init__(self, stored: Stored) -> None:
-        words, weights = Vocabulary.load(stored.folder), load_file(stored.folder / WEIGHTS)
-        self.network = Gru(len(words), attention="attention.weight" in weights)
-        self.network.load_state_dict(weights)
+        words, self.network = read_network(stored.folder)
         # Only words that the default voice may end a line with are safe to rhyme on.
         enders = {word.lower() for word, ends in read_words(ENGLISH / "words.tsv").items() if ends}
         sayable = filter(_is_sayable, words.words)
@@ -132,7 +140,7 @@ class GroverVoice(DrawnVoice):
                     return
                 written.append(int(lexicon.first_tokens[word]))
                 at += lexicon.syllables[word]
-            yield self.spell(written)
+            yield spell(written, self.words)
 
     def _usable(self, pattern: str, slot: Slot) -> list[Mask]:
         """For each syllable, mask the words that may start there and leave a way to end."""
@@ -145,24 +153,25 @@ class GroverVoice(DrawnVoice):
             can_end[at] = usable[-1].any()
         return usable[::-1]
 
-    def spell(self, tokens: Sequence[int]) -> str:
-        words = (self.words.words[token] for token in tokens)
-        return " ".join(w.capitalize() if w.split("'")[0] == "i" else w for w in words)
 
-    def unconstrained(self, count: int, seed: int) -> list[str]:
-        """The paper's baseline: the same network, with no form and no screen."""
-        chance, written, lines = np.random.default_rng(seed), [BREAK], []
-        while len(lines) < count:
-            start = len(written)
-            while len(written) == start or written[-1] != BREAK:
-                odds = self.network.odds(written)
-                odds[BREAK] *= len(written) > start
-                is_endless = len(written) - start >= self.network.context
-                written.append(
-                    BREAK if is_endless else chance.choice(len(odds), p=odds / odds.sum())
-                )
-            lines.append(self.spell(written[start:-1]))
-        return lines
+def spell(tokens: Sequence[int], words: Vocabulary) -> str:
+    spelt = (words.words[token] for token in tokens)
+    return " ".join(word.capitalize() if word.split("'")[0] == "i" else word for word in spelt)
+
+
+def unconstrained(network: Gru, count: int, seed: int) -> list[list[int]]:
+    """The paper's baseline: lines from the same network, with no form and no screen."""
+    chance, written = np.random.default_rng(seed), [BREAK]
+    lines: list[list[int]] = [[]]
+    while len(lines) <= count:
+        odds = network.odds(written)
+        odds[BREAK] *= bool(lines[-1])
+        written.append(token := int(chance.choice(len(odds), p=odds / odds.sum())))
+        if token != BREAK:
+            lines[-1].append(token)
+        if token == BREAK or len(lines[-1]) == network.context:
+            lines.append([])
+    return lines[:count]
 
 
 def _is_sayable(word: str) -> bool:

@@ -24,7 +24,7 @@ _UNFINISHED = ".unfinished"
 
 
 class Manifest(BaseModel):
-    format: int = FORMAT
+    format: int
     recipe: str
     language: LanguageCode
     model: str
@@ -70,10 +70,10 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads((folder / MANIFEST).read_text("utf-8-sig"))
         # Before the other fields, since another format may have other ones.
-        if isinstance(fields, dict) and isinstance(found := fields.get("format"), int):
-            if found != FORMAT:
-                fix = "upgrade rapback" if found > FORMAT else "train it again"
-                raise unusable(f"It is in format {found}, and this release reads {FORMAT}: {fix}.")
+        found = fields.get("format") if isinstance(fields, dict) else None
+        if isinstance(found, int) and found != FORMAT:
+            fix = "upgrade rapback" if found > FORMAT else "train it again"
+            raise unusable(f"It is in format {found}, and this release reads {FORMAT}: {fix}.")
         manifest = Manifest.model_validate(fields)
         sizes = {path.name: path.stat().st_size for path in folder.iterdir()}
     except BadRequestError:

@@ -66,6 +66,7 @@ def train_voice(
             shutil.rmtree(work)
             raise
         manifest = Manifest(
+            format=FORMAT,
             recipe=recipe.name,
             language=lyrics.language,
             description=description or recipe.description,
