@@ -13,6 +13,7 @@ import aiohttp
 from rapback.engine.guest.allowance import take_call
 from rapback.engine.guest.completions import BUSY, DOWN, GuestError, read_completion, retry_after
 from rapback.engine.guest.settings import GuestSettings
+from rapback.engine.server.aside import stepping_aside
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,8 @@ class Visit:
 
         Each is a call of its own, since many servers ignore or refuse `n`.
         """
-        results = asyncio.run(self._gather(messages, count))
+        with stepping_aside():
+            results = asyncio.run(self._gather(messages, count))
         errors = [each for each in results if isinstance(each, GuestError)]
         for cause in dict.fromkeys(map(str, errors)):
             log.warning("No draft from the guest: %s.", cause)

@@ -9,6 +9,8 @@ LanguageCode = Literal["en", "hi"]
 ShortText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
 # The largest whole number that every JSON reader and a BIGINT column keep exactly.
 Seed = Annotated[int, Field(ge=0, lt=2**53)]
+HEARTBEAT = 10
+"""The most seconds that a stream stays silent, so that a client can tell waiting from dead."""
 
 
 class Request(BaseModel):

@@ -2,56 +2,32 @@
 
 import asyncio
 import json
-import time
 from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    ProcessCollector,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
 from rapback.engine.endpoints import Route, routes
-from rapback.engine.schemas.base import Progress, Request
+from rapback.engine.schemas.base import HEARTBEAT, Progress, Request
 from rapback.engine.schemas.errors import UnavailableError
-from rapback.engine.schemas.verses import VOICES_PATH, Voices
+from rapback.engine.schemas.verses import VOICES_PATH
 from rapback.engine.server.guards import MAX_BODY, authorise, describe, faults_as_json
-from rapback.engine.server.jobs import Jobs
-from rapback.engine.studio import Studio
-
-_SECONDS = (0.01, 0.1, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 300)
+from rapback.engine.server.jobs import Workforce
+from rapback.engine.server.metrics import Metrics
+from rapback.engine.settings import EngineSettings
 
 
 class Api:
-    def __init__(self, studio: Studio) -> None:
-        self._studio, self._jobs = studio, Jobs(studio)
+    def __init__(self, settings: EngineSettings, workforce: Workforce) -> None:
+        self._settings, self._workforce = settings, workforce
         self.refusal: str | None = "The engine is still loading its model. Try again in a minute."
         """Why no work is taken just now."""
-        self._registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        depth = Gauge("rapback_queue_waiting", "Heavy requests waiting", registry=registry)
-        depth.set_function(self._jobs.heavy.__len__)
-        self._seconds = Histogram(
-            "rapback_request_seconds",
-            "From arrival to answer",
-            ["path"],
-            buckets=_SECONDS,
-            registry=registry,
-        )
-        self._failures = Counter(
-            "rapback_failures", "Requests left unanswered", ["path", "cause"], registry=registry
-        )
-        self._routes = routes()
+        self._counts, self._routes = Metrics(), routes()
 
     def app(self) -> web.Application:
-        secret = self._studio.settings.engine_token
+        secret = self._settings.engine_token
         guards = [faults_as_json, authorise(secret.get_secret_value() if secret else None)]
         app = web.Application(client_max_size=MAX_BODY, middlewares=guards)
         app.add_routes(web.post(path, self._post) for path in self._routes)
@@ -62,7 +38,7 @@ class Api:
         return app
 
     async def _close(self, _: web.Application) -> None:
-        self._jobs.close()
+        self._workforce.close()
 
     def _check_ready(self) -> None:
         if self.refusal:
@@ -70,15 +46,16 @@ class Api:
 
     async def _health(self, _: web.Request) -> web.Response:
         self._check_ready()
+        await self._workforce.check()
         return web.json_response({"status": "ready"})
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        body = generate_latest(self._registry)
+        body = generate_latest(self._counts.registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _voices(self, _: web.Request) -> web.Response:
         self._check_ready()
-        voices = Voices(voices=[voice.info for voice in self._studio.offered()])
+        voices = await self._workforce.voices()
         return web.json_response(text=voices.model_dump_json())
 
     async def _post(self, http: web.Request) -> web.StreamResponse:
@@ -87,7 +64,6 @@ class Api:
             raise web.HTTPRequestEntityTooLarge(MAX_BODY, http.content_length or 0)
         request = route.endpoint.request.model_validate_json(await http.read() or b"{}")
         self._check_ready()
-        route.check(self._studio, request)
         news: asyncio.Queue[Progress | None] = asyncio.Queue()
         work = asyncio.create_task(self._answer(route, request, news))
         try:
@@ -103,17 +79,16 @@ class Api:
     async def _answer(
         self, route: Route[Any, Any], request: Request, news: asyncio.Queue[Progress | None]
     ) -> BaseModel:
-        began, path = time.monotonic(), route.endpoint.path
         try:
-            answer = await self._jobs.run(route, request, news.put_nowait)
-        except BaseException as error:
-            cause = "left" if isinstance(error, asyncio.CancelledError) else "failed"
-            self._failures.labels(path, getattr(error, "code", cause)).inc()
-            raise
+            with self._counts.watching(route.endpoint.path, route.heavy) as count:
+
+                def tell(progress: Progress) -> None:
+                    count(progress)
+                    news.put_nowait(progress)
+
+                return await self._workforce.run(route, request, tell)
         finally:
             news.put_nowait(None)
-        self._seconds.labels(path).observe(time.monotonic() - began)
-        return answer
 
 
 async def _stream(
@@ -128,11 +103,19 @@ async def _stream(
     async def send(event: str, data: str) -> None:
         await response.write(f"event: {event}\ndata: {data}\n\n".encode())
 
+    async def next_news() -> Progress | None:
+        while True:
+            try:
+                async with asyncio.timeout(HEARTBEAT):
+                    return await news.get()
+            except TimeoutError:
+                await response.write(b":\n\n")
+
     with suppress(ConnectionError):
         await response.prepare(http)
         while progress:
             await send("queued" if progress.position else "progress", progress.model_dump_json())
-            progress = await news.get()
+            progress = await next_news()
         try:
             event, data = "result", (await work).model_dump_json()
         except Exception as error:

@@ -29,16 +29,22 @@ def describe(error: Exception) -> tuple[int, dict[str, str]]:
         sentence = _SENTENCES.get(error.status, error.reason)
         code = "setup" if error.status in (401, 403) else BadRequestError.code
         return error.status, {"error": sentence, "code": code}
+    fault = presentable(error)
+    return fault.status, {"error": str(fault), "code": fault.code}
+
+
+def presentable(error: BaseException) -> RapbackError:
+    """Give a fault that is fit to show, and log the original if it is a surprise."""
+    if isinstance(error, RapbackError):
+        return error
     if isinstance(error, ValidationError):
-        error = BadRequestError(explain(error))
-    elif isinstance(error, web.RequestPayloadError):
-        error = BadRequestError("The request's body can't be read: send plain JSON.")
-    if not isinstance(error, RapbackError):
-        # Without the message, which may quote a user's text.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error("%s while answering a request\n%s", type(error).__name__, frames)
-        error = RapbackError("The engine failed, and has logged why. Try again.")
-    return error.status, {"error": str(error), "code": error.code}
+        return BadRequestError(explain(error))
+    if isinstance(error, web.RequestPayloadError):
+        return BadRequestError("The request's body can't be read: send plain JSON.")
+    # Without the message, which may quote a user's text.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("%s while answering a request\n%s", type(error).__name__, frames)
+    return RapbackError("The engine failed, and has logged why. Try again.")
 
 
 @web.middleware

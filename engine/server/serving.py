@@ -14,6 +14,7 @@ from aiohttp import web
 
 from rapback.engine.schemas.errors import SetupError
 from rapback.engine.server.app import Api
+from rapback.engine.server.jobs import Jobs, Workforce
 from rapback.engine.settings import EngineSettings
 from rapback.engine.studio import Studio
 
@@ -30,12 +31,18 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Event) -> bool:
+async def serve(
+    settings: EngineSettings,
+    host: str,
+    port: int,
+    stop: asyncio.Event,
+    workforce: Workforce | None = None,
+) -> bool:
     """Serve until `stop` is set. Say whether the models had loaded by then."""
     if not _is_loopback(host) and not settings.engine_token:
         raise SetupError(f"Set RAPBACK_ENGINE_TOKEN to serve on {host}, which others can reach.")
-    studio = Studio(settings)
-    api = Api(studio)
+    workforce = workforce or Jobs(Studio(settings))
+    api = Api(settings, workforce)
     # aiohttp waits out its timeout twice before it cancels a handler.
     runner = web.AppRunner(
         api.app(), handler_cancellation=True, shutdown_timeout=_GRACE / 2, access_log=None
@@ -48,7 +55,7 @@ async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Ev
         except OSError as error:
             raise SetupError(f"Can't listen on {host}:{port}: {error.strerror}.") from error
         log.info("Loading the models")
-        warming = _in_background(studio.warm)
+        warming = _in_background(workforce.warm)
         await asyncio.wait([warming, stopped], return_when=asyncio.FIRST_COMPLETED)
         if not stop.is_set():
             warming.result()
@@ -63,7 +70,11 @@ async def serve(settings: EngineSettings, host: str, port: int, stop: asyncio.Ev
 
 
 async def serve_until_told(
-    settings: EngineSettings, host: str, port: int, exit_with_stdin: bool
+    settings: EngineSettings,
+    host: str,
+    port: int,
+    exit_with_stdin: bool,
+    workforce: Workforce | None = None,
 ) -> None:
     """Serve until a signal comes or, if asked, until the parent closes standard input."""
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -72,7 +83,7 @@ async def serve_until_told(
             loop.add_signal_handler(number, stop.set)
     if exit_with_stdin:
         _in_background(_drain_stdin).add_done_callback(lambda _: stop.set())
-    if not await serve(settings, host, port, stop):
+    if not await serve(settings, host, port, stop, workforce):
         # Python would wait for the hub's threads to finish a download, which resumes anyway.
         os._exit(0)
 

@@ -16,6 +16,7 @@ from rapback.engine.schemas.errors import (
 )
 from rapback.engine.schemas.verses import VERSES, VerseRequest
 from rapback.engine.server.app import Api
+from rapback.engine.server.jobs import Jobs
 from rapback.engine.server.serving import serve
 from rapback.engine.settings import EngineSettings
 from rapback.engine.studio import Studio
@@ -105,7 +106,8 @@ async def held(studio):
     servers = []
 
     async def start(**settings):
-        api = Api(slow := HeldStudio(studio, **settings))
+        slow = HeldStudio(studio, **settings)
+        api = Api(slow.settings, Jobs(slow))
         api.refusal = None
         servers.append(server := TestServer(api.app(), host="127.0.0.1"))
         await server.start_server()
