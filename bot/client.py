@@ -12,6 +12,7 @@ from discord.ext import commands
 
 from rapback.bot.core import Rapback
 from rapback.bot.settings import BotSettings
+from rapback.db.database import DatabaseDownError
 from rapback.engine.schemas.errors import SetupError, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ PERMISSIONS = discord.Permissions(
     add_reactions=True,
     read_message_history=True,
 )
+SECONDS_BETWEEN_SESSIONS = 5
 _FIND_TOKEN = "Copy it from the Bot page of your application in the Discord Developer Portal."
 
 
@@ -37,6 +39,8 @@ def create_bot() -> commands.Bot:
     if settings.shard_count or settings.shard_ids:
         if not all(0 <= shard < (settings.shard_count or 0) for shard in settings.shard_ids or []):
             raise SetupError("Each of RAPBACK_SHARD_IDS must be below RAPBACK_SHARD_COUNT.")
+        if len(set(settings.shard_ids or [])) < len(settings.shard_ids or []):
+            raise SetupError("RAPBACK_SHARD_IDS names a shard twice, which would answer twice.")
         kind = commands.AutoShardedBot
         options = {"shard_count": settings.shard_count, "shard_ids": settings.shard_ids}
 
@@ -46,6 +50,16 @@ def create_bot() -> commands.Bot:
             # Commands are global, so one process registers them for all.
             if 0 in (settings.shard_ids or [0]):
                 await self.tree.sync()
+
+        async def before_identify_hook(
+            self, shard_id: int | None, *, initial: bool = False
+        ) -> None:
+            """Discord limits new sessions for the whole bot, but discord.py paces one process."""
+            if settings.shard_ids and (rapback := self.get_cog("rapback")):
+                with suppress(DatabaseDownError):
+                    async with rapback.database.turn():
+                        return await asyncio.sleep(SECONDS_BETWEEN_SESSIONS)
+            return await super().before_identify_hook(shard_id, initial=initial)
 
         async def on_message(self, message: discord.Message) -> None:
             """There are no prefix commands: a mention is a challenge."""

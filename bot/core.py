@@ -21,6 +21,7 @@ from rapback.bot.settings import BotSettings
 from rapback.db import verses
 from rapback.db.database import Database, DatabaseDownError
 from rapback.db.journal import Journal
+from rapback.db.shards import Shards
 from rapback.db.tables.verses import StoredVerse
 from rapback.engine.client import EngineClient, OnProgress
 from rapback.engine.schemas.base import Answered, Asked, Endpoint
@@ -132,11 +133,15 @@ class Rapback(commands.Cog, name="rapback"):
         offered = (button for feature in self.features for button in feature.buttons())
         return sorted(offered, key=lambda button: button.order)
 
+    @property
+    def shards(self) -> Shards:
+        total, only = self.bot.shard_count or 1, self.bot.shard_id
+        ids = getattr(self.bot, "shard_ids", None)
+        return Shards(total, ids or (range(total) if only is None else [only]))
+
     def serves(self, guild_id: int | None) -> bool:
         """Say whether a server is on one of this process's shards. DMs are on the first."""
-        shard = ((guild_id or 0) >> 22) % (self.bot.shard_count or 1)
-        shards = getattr(self.bot, "shard_ids", None)
-        return shard in shards if shards else self.bot.shard_id in (None, shard)
+        return self.shards.hold(guild_id)
 
     def hears_reactions(self, guild_id: int | None) -> bool:
         if guild_id is None:

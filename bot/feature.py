@@ -1,6 +1,6 @@
 """What a module in `commands` builds on."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -89,6 +89,10 @@ class Feature(commands.Cog):
         return ()
 
     def menus(self) -> Sequence[app_commands.ContextMenu]:
+        return ()
+
+    def people(self) -> Iterable[int]:
+        """Name those whose data it holds in memory, to hear if another process erases them."""
         return ()
 
     async def check(self, asker: Asker) -> None:

@@ -18,7 +18,7 @@ from rapback.engine.schemas.errors import SetupError, UnavailableError
 
 _FAULTS = (OSError, exc.DBAPIError, exc.TimeoutError, asyncpg.PostgresError, asyncpg.InterfaceError)
 _MISTAKES = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)
-_MIGRATION_LOCK = 0x726170
+_MIGRATION_LOCK, _TURN_LOCK = 0x726170, 0x726171
 
 
 class DatabaseDownError(UnavailableError):
@@ -88,6 +88,14 @@ class Database:
             raise
         except _FAULTS as error:
             raise DatabaseDownError from error
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait for any other process that has a turn. Only PostgreSQL keeps them apart."""
+        async with self.session() as session:
+            if not self.is_sqlite:
+                await session.execute(text(f"SELECT pg_advisory_xact_lock({_TURN_LOCK})"))
+            yield
 
     async def scrub(self) -> None:
         """Drop the copies of erased rows that linger in SQLite's write-ahead log."""

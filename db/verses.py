@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, false, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from rapback.db.shards import Shards
 from rapback.db.tables.verses import StoredVerse
 
 
@@ -35,15 +36,16 @@ async def top(session: AsyncSession, guild_id: int, limit: int) -> Sequence[Stor
     return best.all()
 
 
-async def recent(session: AsyncSession, span: timedelta) -> list[Address]:
-    """Count back from the last activity, not from now: the downtime may be longer than `span`."""
+async def recent(session: AsyncSession, span: timedelta, shards: Shards) -> list[Address]:
+    """Count back from these shards' last activity: their downtime may be longer than `span`."""
+    own = shards.holding(StoredVerse.guild_id)
     last = await session.scalar(
         select(StoredVerse.active_at)
-        .where(StoredVerse.channel_id.is_not(None))
+        .where(own, StoredVerse.channel_id.is_not(None))
         .order_by(StoredVerse.active_at.desc())
         .limit(1)
     )
-    return await _addresses(session, StoredVerse.active_at > last - span) if last else []
+    return await _addresses(session, own & (StoredVerse.active_at > last - span)) if last else []
 
 
 async def in_channel(session: AsyncSession, guild_id: int, channel_id: int) -> list[Address]:

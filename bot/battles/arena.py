@@ -109,6 +109,11 @@ class Arena:
         if topic and not (screening := await self.rapback.screen(guild_id, topic)).allowed:
             raise RefusedError(f"{screening.reason or ''} Choose another topic.")
 
+    def people(self) -> set[int]:
+        nights = ([night.host_id, *night.entrants.values()] for night in self.nights.values())
+        bouts = (bout.players.values() for bout in self.bouts.values())
+        return {user_id for group in (*nights, *bouts) for user_id in group if user_id}
+
     async def forget(self, user_id: int) -> None:
         """Take out someone whose data was erased, or the next save would bring it back."""
         for night in list(self.nights.values()):

@@ -53,6 +53,9 @@ class Battles(Feature):
             if bout.channel_id == event.thread_id:
                 bout.cue()
 
+    def people(self) -> set[int]:
+        return self.arena.people()
+
     @Feature.listener()
     async def on_rapback_erased(self, user_id: int) -> None:
         await self.arena.forget(user_id)

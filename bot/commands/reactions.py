@@ -123,10 +123,9 @@ class Reactions(Feature):
             async with self.rapback.caught_up(PATIENTLY) as session:
                 due = await verses.addresses(session, quiet)
                 if self._missed_events:
-                    recent = await verses.recent(session, timedelta(days=settings.reconcile_days))
-                    self._backlog = {
-                        a.verse_id: a for a in recent if self.rapback.serves(a.guild_id)
-                    }
+                    span = timedelta(days=settings.reconcile_days)
+                    recent = await verses.recent(session, span, self.rapback.shards)
+                    self._backlog = {address.verse_id: address for address in recent}
                     self._missed_events = False
             for verse_id, touched_at in quiet.items():
                 if self._touched[verse_id] == touched_at:

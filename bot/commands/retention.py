@@ -79,7 +79,8 @@ class Retention(Feature):
                 for departure in departures:
                     if self.bot.get_guild(departure.guild_id):
                         await session.delete(departure)
-                await privacy.drop_strays(session)
+                if self.rapback.serves(None):  # One process does it for all.
+                    await privacy.drop_strays(session)
             for departure in departures:
                 if departure.left_at <= deadline and self._has_left(departure.guild_id):
                     await privacy.erase_guild(database, departure.guild_id)

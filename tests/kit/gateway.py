@@ -46,7 +46,8 @@ async def until(condition, seconds=60, every=0.02):
 
 
 class Gateway:
-    def __init__(self):
+    def __init__(self, guild=GUILD):
+        self.guild = guild
         self.messages = {}
         self.reactions = defaultdict(set)
         """What Discord holds: by message ID, a set of (user ID, emoji, burst)."""
@@ -85,8 +86,8 @@ class Gateway:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
-    async def start_bot(self, **options):
-        environment = {"DISCORD_TOKEN": TOKEN} | os.environ
+    async def start_bot(self, variables=None, **options):
+        environment = {"DISCORD_TOKEN": TOKEN} | os.environ | (variables or {})
         return await asyncio.create_subprocess_exec(
             sys.executable, "-P", __file__, self.address, env=environment, **options
         )
@@ -147,7 +148,7 @@ class Gateway:
         self._answers[key] = asyncio.get_running_loop().create_future()
         usual = {"id": str(key), "token": str(key), "application_id": str(BOT), "version": 1}
         usual |= {
-            "guild_id": str(GUILD),
+            "guild_id": str(self.guild),
             "member": _member(user_id),
             "app_permissions": str(self.permissions.value),
         }
@@ -155,9 +156,12 @@ class Gateway:
         await self.send("INTERACTION_CREATE", usual | fields)
         return await asyncio.wait_for(self._answers[key], 60)
 
-    @staticmethod
-    def _where(message_id):
-        return {"message_id": str(message_id), "channel_id": str(CHANNEL), "guild_id": str(GUILD)}
+    def _where(self, message_id):
+        return {
+            "message_id": str(message_id),
+            "channel_id": str(CHANNEL),
+            "guild_id": str(self.guild),
+        }
 
     async def _connect(self, request):
         if self.refusals:
@@ -172,19 +176,21 @@ class Gateway:
                 await socket.send_json({"op": 11})
             elif op in (2, 6):
                 self._socket = socket
-                await (self._greet() if op == 2 else self.send("RESUMED", {}))
+                shard = frame.json()["d"].get("shard", [0, 1])
+                await (self._greet(shard) if op == 2 else self.send("RESUMED", {}))
                 self.sessions += 1
         return socket
 
-    async def _greet(self):
+    async def _greet(self, shard):
         ready = {
             "user": _user(BOT),
             "session_id": "1",
             "resume_gateway_url": f"ws://{self.address}",
         }
-        await self.send("READY", ready | {"guilds": [{"id": str(GUILD), "unavailable": True}]})
-        guild = {"id": str(GUILD), "unavailable": False, "members": [_member(BOT)]}
-        guild["roles"] = [{"id": str(GUILD), "name": "@everyone", "permissions": _EVERYTHING}]
+        ready["shard"] = shard
+        await self.send("READY", ready | {"guilds": [{"id": str(self.guild), "unavailable": True}]})
+        guild = {"id": str(self.guild), "unavailable": False, "members": [_member(BOT)]}
+        guild["roles"] = [{"id": str(self.guild), "name": "@everyone", "permissions": _EVERYTHING}]
         guild["channels"] = [{"id": str(CHANNEL), "type": 0, "name": "cypher", "position": 0}]
         await self.send("GUILD_CREATE", guild)
 
