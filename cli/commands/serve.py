@@ -65,10 +65,9 @@ def _fleet(
     gpu: bool,
 ) -> "Workforce":
     from rapback.engine.schemas.errors import SetupError
-    from rapback.engine.server.cluster import keep_private
+    from rapback.engine.server.cluster import prepare
 
-    if not address:
-        keep_private()
+    prepare(own=not address)
     try:
         from rapback.engine.server.fleet import Fleet, Plan
     except ModuleNotFoundError as error:

@@ -3,7 +3,6 @@
 import logging
 import os
 import secrets
-from unittest.mock import patch
 
 from rapback.engine.schemas.errors import SetupError
 
@@ -11,15 +10,17 @@ _STORE = 256 * 2**20
 """Only requests and answers pass through Ray, which would otherwise claim 30% of the memory."""
 
 
-def keep_private() -> None:
-    """Set up for a cluster on this machine alone. Ray reads these as it is imported."""
-    os.environ.update(
-        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this means loopback.
-        RAY_USAGE_STATS_ENABLED="0",
-        # Whoever can call Ray can run code, and other users can reach loopback.
-        RAY_AUTH_MODE="token",
-        RAY_AUTH_TOKEN=secrets.token_hex(),
-    )
+def prepare(own: bool) -> None:
+    """Call before Ray is imported, which is when it reads these. An own cluster is private."""
+    # A late call during the shutdown would otherwise start a new cluster, with Ray's defaults.
+    os.environ.update(RAY_ENABLE_AUTO_CONNECT="0", RAY_USAGE_STATS_ENABLED="0")
+    if own:
+        os.environ.update(
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this means loopback.
+            # Whoever can call Ray can run code, and other users can reach loopback.
+            RAY_AUTH_MODE="token",
+            RAY_AUTH_TOKEN=secrets.token_hex(),
+        )
 
 
 def start(cpus: int, least_gpus: int) -> None:
@@ -30,14 +31,17 @@ def start(cpus: int, least_gpus: int) -> None:
     if ray_constants.ENABLE_RAY_CLUSTER:
         raise SetupError("Ray was imported too early to keep it on loopback: use `rapback serve`.")
     # Even with the dashboard and statistics off, that server asks cloud metadata addresses.
-    with patch.object(Node, "start_api_server", lambda node, **_: setattr(node, "_webui_url", "")):
+    _replace(Node, "start_api_server", lambda node, **_: setattr(node, "_webui_url", ""))
+    try:
         ray.init(
             "local",
             num_cpus=cpus,
             include_dashboard=False,
             object_store_memory=_STORE,
-            logging_level=logging.WARNING,
+            logging_level=logging.ERROR,
         )
+    except Exception as error:  # Ray raises the bare class.
+        raise SetupError(f"Ray could not start, and its logs say why. {error}") from error
     if (found := ray.cluster_resources().get("GPU", 0)) < least_gpus:
         raise SetupError(f"Those replicas need {least_gpus} GPUs, and there are {found:.0f}.")
 
@@ -46,7 +50,7 @@ def join(address: str) -> None:
     import ray
 
     try:
-        ray.init(address, logging_level=logging.WARNING)
+        ray.init(address, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise SetupError(f"No Ray cluster answers at {address}: check --ray-address.") from error
 
@@ -68,4 +72,11 @@ def narrow_replica_port() -> None:
     from ray.serve._private import replica
 
     bind, address = replica.add_port_to_grpc_server, ray.util.get_node_ip_address()
-    replica.add_port_to_grpc_server = lambda server, _: bind(server, build_address(address, 0))  # type: ignore[assignment]
+    port = build_address(address, 0)
+    _replace(replica, "add_port_to_grpc_server", lambda server, _: bind(server, port))
+
+
+def _replace(owner: object, name: str, replacement: object) -> None:
+    if not hasattr(owner, name):
+        raise SetupError("This version of Ray is not supported: install rapback's `ray` extra.")
+    setattr(owner, name, replacement)

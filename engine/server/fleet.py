@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,13 +45,17 @@ class Fleet:
 
     def __init__(self, settings: EngineSettings, plan: Plan, name: str) -> None:
         self._settings, self._plan, self._name = settings, plan, name
+        # On Linux, Ray's processes end with the thread that started them, so this one is kept.
+        self._parent = ThreadPoolExecutor(1, "ray")
 
     def warm(self) -> None:
         plan, settings = self._plan, self._settings
         if plan.address:
             cluster.join(plan.address)
         else:
-            cluster.start(plan.most * plan.cpus, plan.least * plan.gpus)
+            self._parent.submit(
+                cluster.start, plan.most * plan.cpus, plan.least * plan.gpus
+            ).result()
         serve.start(proxy_location="Disabled")
         seats = settings.seats or (GPU_SEATS if plan.gpus else CPU_SEATS)
         deployment = serve.deployment(

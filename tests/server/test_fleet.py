@@ -1,4 +1,4 @@
-"""Two replicas on a real Ray cluster. It takes a minute, so only `pytest -m cluster` runs it."""
+"""Two replicas on a real Ray cluster. It takes minutes, so only `pytest -m cluster` runs it."""
 
 import asyncio
 import ipaddress
@@ -71,7 +71,8 @@ def fleet(tiny_settings, fence, chat, tmp_path_factory):
         yield engine
         family = engine.family()
     assert engine.process.returncode == 0
-    _, left = psutil.wait_procs(family, 30)
+    _, left = psutil.wait_procs(family, 90)  # One of Ray's agents lingers for a minute.
+    assert fence.read_text() == ""
     assert not [process for process in left if process.status() != psutil.STATUS_ZOMBIE]
 
 
@@ -101,31 +102,6 @@ async def test_it_is_the_same_api(fleet, client, studio):
             await stranger.ask(VERSES, request)
 
 
-async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
-    first, second = fleet.replicas()
-
-    async def ask(seed):
-        """With no client of ours, so that the retry can only be the fleet's."""
-        body = {"scheme": "AABBCC", "seed": seed, "effort": "fast"}
-        stream = {"Accept": "text/event-stream"}
-        async with http.post(VERSES.path, json=body, headers=stream) as response:
-            assert response.status == 200
-            rows = (await response.text()).strip().splitlines()
-        begun = rows.count('data: {"position":0,"done":0,"total":0}')
-        return Verse.model_validate_json(rows[-1].removeprefix("data: ")), begun
-
-    async with aiohttp.ClientSession(
-        fleet.url, headers={"Authorization": f"Bearer {TOKEN}"}
-    ) as http:
-        asking = asyncio.gather(*map(ask, range(6)))
-        await until(lambda: fleet.metric("rapback_queue_working") == 2)
-        first.kill()
-        answers = await asking
-    assert all(faults(verse.text, "AABBCC", "flow") == [] for verse, _ in answers)
-    assert max(begun for _, begun in answers) == 2
-    await until(lambda: set(fleet.replicas()) - {first, second}, seconds=180, every=1)
-
-
 async def test_under_load_it_says_busy_grows_and_stops_when_clients_leave(fleet, client, chat):
     # A guest that never answers fills the queues, and costs no processor time.
     asking = [
@@ -139,6 +115,31 @@ async def test_under_load_it_says_busy_grows_and_stops_when_clients_leave(fleet,
         task.cancel()
     await asyncio.gather(*asking, return_exceptions=True)
     assert await asyncio.to_thread(chat.left.wait, 10)
+
+
+async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
+    before = sorted(fleet.replicas(), key=psutil.Process.create_time)
+
+    async def ask(seed):
+        """With no client of ours, so that the retry can only be the fleet's."""
+        body = {"scheme": "AABB", "seed": seed, "effort": "fast"}
+        stream = {"Accept": "text/event-stream"}
+        async with http.post(VERSES.path, json=body, headers=stream) as response:
+            assert response.status == 200
+            rows = (await response.text()).strip().splitlines()
+        begun = rows.count('data: {"position":0,"done":0,"total":0}')
+        return Verse.model_validate_json(rows[-1].removeprefix("data: ")), begun
+
+    async with aiohttp.ClientSession(
+        fleet.url, headers={"Authorization": f"Bearer {TOKEN}"}
+    ) as http:
+        asking = asyncio.gather(*map(ask, range(8)))
+        await until(lambda: fleet.metric("rapback_queue_working") >= 2)
+        before[0].kill()
+        answers = await asking
+    assert all(faults(verse.text, "AABB", "flow") == [] for verse, _ in answers)
+    assert max(begun for _, begun in answers) == 2
+    await until(lambda: set(fleet.replicas()) - set(before), seconds=180, every=1)
 
 
 def test_it_stays_on_this_machine(fleet, fence):
