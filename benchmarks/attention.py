@@ -32,7 +32,7 @@ class Summing(Gru):
 
 
 def repeats(lines: list[list[int]]) -> tuple[float, float]:
-    """Give the shares of words that repeat the one before, and that are in runs of three or more."""
+    """Give the shares of words that repeat the one before, and in runs of three or more."""
     runs = [len(list(run)) for line in lines for _, run in groupby(line)]
     return 1 - len(runs) / sum(runs), sum(run for run in runs if run >= 3) / sum(runs)
 

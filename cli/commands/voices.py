@@ -23,7 +23,7 @@ def list_voices(as_json: AsJson = False) -> None:
 
     from rapback.cli.display import show_table
     from rapback.engine.settings import EngineSettings
-    from rapback.engine.voices.folder import BUILT_IN, unfinished_names
+    from rapback.engine.voices.folder import unfinished_names
     from rapback.engine.voices.shelf import Shelf
 
     logging.getLogger(Shelf.__module__).setLevel(logging.ERROR)  # Faults are printed below.
@@ -48,7 +48,7 @@ def list_voices(as_json: AsJson = False) -> None:
         print(f"{name}: {fault}")
     for name in unfinished:
         print(f"{name}: unfinished. The same `rapback train` goes on with it.")
-    print(f"Built in: {', '.join(BUILT_IN)}. Trained voices are in {settings.voices_dir}")
+    print(f"Their folder is {settings.voices_dir}. The voices rapback and hindi are built in.")
 
 
 @app.command()

@@ -116,11 +116,13 @@ def _rows(path: Path, text: str, names: Collection[str]) -> tuple[list[str], lis
     # A title such as "Lyrics" fills fewer cells than the header below it.
     _, above, separator = max(found, key=lambda each: each[:2])
     table = io.StringIO(text.split("\n", -above)[-1])
-    reader = csv.reader(table, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(table, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         header, *rows = reader
     except csv.Error as error:
-        raise BadRequestError(f"{path}, row {reader.line_num - above}: {error}.") from error
+        raise BadRequestError(
+            f"{path}, row {reader.line_num - above}: {error}. Check its quotes."
+        ) from error
     if len(header) == 1:  # With one column, a comma can only be part of a line.
         rows = [[", ".join(row)] for row in rows]
     return list(map(_label, header)), rows

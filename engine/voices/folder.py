@@ -17,7 +17,7 @@ from rapback.engine.schemas.errors import BadRequestError, explain
 FORMAT = 1
 """Raise it when a release can no longer write with the folders of the one before."""
 MANIFEST, LINES, WORDS = "voice.json", "lines.safetensors", "words.json"
-BUILT_IN = ("rapback", "hindi")
+BUILT_IN = ("rapback", "hindi", "guest")
 MAX_DESCRIPTION = 64
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _UNFINISHED = ".unfinished"

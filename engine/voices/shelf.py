@@ -71,11 +71,11 @@ class Shelf:
             loaded[name] = loaded.pop(name)
             return loaded[name][1]
         # Room is made first, so that two large models are never in memory for one place.
-        loaded.pop(name, None)
-        while len(loaded) >= (self._settings.loaded_voices if recipe.large else _SMALL_VOICES):
-            del loaded[next(iter(loaded))]
-        gc.collect()
-        release_free_pages()
+        room = self._settings.loaded_voices if recipe.large else _SMALL_VOICES
+        if name in loaded or len(loaded) >= room:
+            del loaded[name if name in loaded else next(iter(loaded))]
+            gc.collect()
+            release_free_pages()
         try:
             voice = recipe.load(stored)
         except RapbackError:
