@@ -6,6 +6,7 @@ services:
       RAPBACK_ENGINE_TOKEN: ${RAPBACK_ENGINE_TOKEN:?Set it in .env, to any long random text}
     volumes:
       - models:/home/rapback/.cache
+      - voices:/home/rapback/.local/share/rapback
 
   bot:
     build: .
@@ -46,3 +47,4 @@ volumes:
   bot:
   database:
   models:
+  voices:
