@@ -4,7 +4,7 @@
 
 Trains the network at the paper's budget three ways: with no attention; with attention as the paper
 describes it; and as its published code has it, where the softmax runs over an axis of length one,
-so that every weight is 1. Each then writes 200 lines with no constraint.
+so that every weight is 1. Each then writes 100 lines with no constraint.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--chunks", type=int, default=grover.CHUNKS)
-    parser.add_argument("--lines", type=int, default=200)
+    parser.add_argument("--lines", type=int, default=100)
     given = parser.parse_args()
     words, general, own = grover.encode(read_lyrics(given.lyrics), read_lyrics(given.general))
     sung = [list(line) for is_break, line in groupby(own.tolist(), BREAK.__eq__) if not is_break]

@@ -14,7 +14,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _BETWEEN_SONGS = re.compile(
     r"\n(?:[ \t]*\n){3,}|^[ \t]*[-=*_~]{3,}[ \t]*$|^(?=# |title:)", re.I | re.M
 )
-_LINE_BREAK = re.compile(r"\n| /{1,2} | \| |\\n")
+_LINE_BREAK = re.compile(r"\n| /{1,2} | \| |\\n|<br ?/?>")
 _LYRICS = ("lyrics", "lyric", "verse", "verses", "bars", "text", "line", "lines")
 _TITLES = ("title", "song", "track", "songtitle", "songname", "trackname")
 _YEARS = ("year", "releaseyear", "date", "releasedate", "released")
@@ -35,7 +35,7 @@ def read_songs(path: Path, column: str | None = None) -> list[Text]:
     songs: list[Text] = []
     for file in song_files(path, (*_PLAIN, *_TABLES)) if path.is_dir() else [path]:
         text, year = read_text(file), _YEAR.match(file.name)
-        if file.suffix.lower() in _TABLES or (column and file == path):
+        if text.strip() and (file.suffix.lower() in _TABLES or (column and file == path)):
             songs += _table(file, text, column)
         else:
             parts = _BETWEEN_SONGS.split(text) if file == path else [text]
@@ -75,7 +75,7 @@ def _label(cell: str) -> str:
 
 
 def _table(path: Path, text: str, column: str | None) -> Iterator[Text]:
-    """A row is a song, or if no cell holds a line break, a line of the song that it names."""
+    """A row is a song, or if most hold no line break, a line of the song that it names."""
     names = (_label(column),) if column else _LYRICS
     header, rows = _rows(path, text, names)
     lyrics, title, year = (
@@ -92,10 +92,10 @@ def _table(path: Path, text: str, column: str | None) -> Iterator[Text]:
             "Put quotes round lyrics that hold commas."
         )
     rows = [row for row in rows if cell(row, lyrics) and list(map(_label, row)) != header]
-    whole = any(_LINE_BREAK.search(cell(row, lyrics)) for row in rows)
+    whole = 2 * sum(bool(_LINE_BREAK.search(cell(row, lyrics))) for row in rows) >= len(rows)
     songs: dict[object, list[list[str]]] = {}
     for at, row in enumerate(rows):
-        songs.setdefault(at if whole else cell(row, title), []).append(row)
+        songs.setdefault(at if whole else _label(cell(row, title)), []).append(row)
     for parts in songs.values():
         typed = "\n".join(_LINE_BREAK.sub("\n", cell(row, lyrics)) for row in parts)
         yield Text(typed, _number(_YEAR.search(cell(parts[0], year))))

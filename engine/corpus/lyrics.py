@@ -1,5 +1,6 @@
 """Cleaning songs into the lines that a voice learns."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,7 @@ REMOVALS = {
 }
 _ASIDE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 """A singer's name, a time stamp or an ad-lib."""
+_TAG = re.compile(r"</?(?:[abiup]|br|em|strong|span|div)\b[^<>]{0,200}>", re.IGNORECASE)
 _SAMPLE = 600
 """Characters that tell a song's language."""
 _SAMPLED_SONGS = 50
@@ -111,7 +113,8 @@ def typed_lines(text: str) -> list[str]:
 
 
 def _mended(text: str) -> str:
-    # Lyrics that were copied from the web often hold mojibake, and curly quotes.
+    # Lyrics that were copied from the web often hold markup, mojibake and curly quotes.
+    text = html.unescape(_TAG.sub("", text))
     return text if text.isascii() else fix_text(text)
 
 

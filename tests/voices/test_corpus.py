@@ -20,7 +20,7 @@ FILES = {
     "songs.csv": 'Title,Lyrics\nOne,"My cat is cold, my cat is thin\nI let him in"\n\n'
     "Two,The bus is late / I stand and wait\n",
     "titled.CSV": "Lyrics\r\n;;\r\nsong; LYRICS ;year\r\nOne;My cat is cold, my cat is thin;\r\n"
-    "One;I let him in;\r\nTwo;The bus is late;\r\nTwo;I stand and wait;\r\n",
+    "one;<i>I let&nbsp;him in</i>;\r\nTwo;The bus is late;\r\nTwo;I stand and wait;\r\n",
     "tabs.tsv": "text\tline\tlyrics\nno\t1\tMy cat is cold, my cat is thin\\nI let him in\n"
     "no\t2\tThe bus is late\\nI stand and wait",
 }
