@@ -4,35 +4,26 @@ A token attends only to its ancestors, so nothing is copied when a search branch
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
+from rapback.engine.model.gpu_stepper import GpuStepper, lane_for
 from rapback.engine.model.native_stepper import NativeStepper, runs_natively
+from rapback.engine.model.odds import Node, logprobs_of
 from rapback.engine.model.stepper import PlainStepper, Step, Stepper
 from rapback.engine.model.transformer import Transformer
 
 
-@dataclass(slots=True, eq=False)
-class Node:
-    """A token in the tree."""
-
-    slot: int
-    position: int
-    logprob: float = 0.0
-    """Of this token, after its parent."""
-    following: NDArray[np.float32] = None  # type: ignore[assignment]
-    """The log-probability of each token that could come next."""
-    state: Tensor | None = None
-    """[taps, hidden]: the outputs of the layers that were asked for."""
+def _fastest_stepper(model: Transformer) -> Stepper:
+    if lane := lane_for(model):
+        return GpuStepper(model, lane)
+    return NativeStepper(model) if runs_natively(model) else PlainStepper(model)
 
 
 class Decoder:
     def __init__(self, model: Transformer) -> None:
-        self._stepper: Stepper = (NativeStepper if runs_natively(model) else PlainStepper)(model)
+        self._stepper = _fastest_stepper(model)
         self._paths = np.zeros((0, 0), np.int32)  # [slot, position], as in a `Step`
         self._taken = np.zeros(0, bool)
 
@@ -47,17 +38,18 @@ class Decoder:
             grown.append([])
             for token in tokens:
                 if (parent, token) not in fresh:
-                    fresh[parent, token] = Node(0, parent.position + 1 if parent else 0)
+                    fresh[parent, token] = Node(parent.position + 1 if parent else 0, len(fresh))
                 grown[-1].append(parent := fresh[parent, token])
         if not fresh:
             return grown
-        logprobs, states = self._stepper.run(self._place(fresh, taps))
-        following = logprobs.cpu().numpy()
-        tapped = torch.stack(states, 1).float().cpu() if taps else None
-        for row, ((parent, token), node) in enumerate(fresh.items()):
-            node.following = following[row]
-            node.logprob = float(parent.following[token]) if parent else 0.0
-            node.state = None if tapped is None else tapped[row]
+        odds, states = self._stepper.run(self._place(fresh, taps))
+        for node in fresh.values():
+            node.odds, node.states = odds, states
+        if children := [(*edge, node) for edge, node in fresh.items() if edge[0]]:
+            parents, chosen, nodes = zip(*children, strict=True)
+            logprobs = logprobs_of(parents, [(token,) for token in chosen]).tolist()
+            for node, logprob in zip(nodes, logprobs, strict=True):
+                node.logprob = logprob
         return grown
 
     def keep(self, nodes: Iterable[Node]) -> None:

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from rapback.engine.model.files import keep_file
+from rapback.engine.model.gpu_stepper import lane_for
 from rapback.engine.model.linear import TURN, Panels, frozen_linear, has_int8, int8_linear, quantise
 from rapback.engine.model.source import Source
 from rapback.engine.model.transformer import Linear, Transformer
@@ -38,10 +39,13 @@ def load_model(
         base = source.projection(name)
         if f"{name}.up" not in changes:
             return base
-        return base.float().addmm_(changes[f"{name}.up"].float(), changes[f"{name}.down"].float())
+        up, down = (changes[f"{name}.{side}"].to(device).float() for side in ("up", "down"))
+        return base.to(device).float().addmm_(up, down)
 
     if not cache or not has_int8(device):
-        return Transformer(source, lambda name: frozen_linear(weight(name), device), device)
+        model = Transformer(source, lambda name: frozen_linear(weight(name), device), device)
+        lane_for(model)
+        return model
     folder = _packing_folder(cache / "packed", source, adapter)
 
     def packed(name: str) -> Linear:

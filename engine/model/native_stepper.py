@@ -1,8 +1,9 @@
 """One step of a tree of tokens, on rapback's own kernels for x86 processors."""
 
+import math
 import weakref
 from collections import deque
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -11,11 +12,9 @@ from torch import Tensor
 
 from rapback.engine.model import native
 from rapback.engine.model.linear import NativeLinear
-from rapback.engine.model.stepper import Step
+from rapback.engine.model.stepper import BLOCK, Blocks, Result, Step
 from rapback.engine.model.transformer import Layer, Transformer
 
-_BLOCK = 136
-"""Slots that are allocated together. A power of two would crowd the heads into one cache set."""
 _SPARE_BLOCKS = 12
 
 
@@ -23,6 +22,13 @@ _SPARE_BLOCKS = 12
 def _spare_blocks(shape: tuple[int, ...]) -> deque[Tensor]:
     """The next search reuses them, since new memory costs more to clear than to fill."""
     return deque(maxlen=_SPARE_BLOCKS)
+
+
+def _block(shape: tuple[int, ...]) -> Tensor:
+    try:
+        return _spare_blocks(shape).pop()
+    except IndexError:
+        return _room(np.float16, *shape)
 
 
 def runs_natively(model: Transformer) -> bool:
@@ -39,25 +45,17 @@ class NativeStepper:
         self._model, shape = model, model.shape
         self._head = cast(NativeLinear, model.head)
         self._layers = [_described(layer) for layer in model.layers]
-        self._block = shape.layers, shape.kv_heads, _BLOCK, 2 * shape.head_size
-        self._blocks: list[Tensor] = []
-        self._addresses = np.zeros(0, np.uintp)  # By slot.
-        weakref.finalize(self, _spare_blocks(self._block).extend, self._blocks)
+        block = shape.layers, shape.kv_heads, BLOCK, 2 * shape.head_size
+        self._blocks = Blocks(partial(_block, block))
+        weakref.finalize(self, _spare_blocks(block).extend, self._blocks.held)
 
     def grow(self, slots: int) -> None:
-        while len(self._addresses) < slots:
-            try:
-                block = _spare_blocks(self._block).pop()
-            except IndexError:
-                block = _room(np.float16, *self._block)
-            self._blocks.append(block)
-            more = block.data_ptr() + np.arange(_BLOCK, dtype=np.uintp) * block[0, 0, 0].nbytes
-            self._addresses = np.concatenate([self._addresses, more])
+        self._blocks.grow(slots)
 
-    def run(self, step: Step) -> tuple[Tensor, list[Tensor]]:
+    def run(self, step: Step) -> Result:
         model, shape, first = self._model, self._model.shape, self._layers[0]
         count, size = len(step.tokens), shape.head_size
-        columns = step.tokens, step.positions, self._addresses[step.paths]
+        columns = step.tokens, step.positions, self._blocks.addresses[step.paths]
         tokens, positions, paths = map(torch.from_numpy, columns)
         cos, sin = model.rotation(positions)
         wide = _room(np.float32, count, max(first.qkv.outputs, first.gate_up.outputs))
@@ -67,7 +65,7 @@ class NativeStepper:
         used = torch.tensor(count)
         described = native.Step(
             *(torch.get_num_threads(), count, shape.heads, shape.kv_heads),
-            *(_BLOCK, paths.shape[1], shape.epsilon),
+            *(BLOCK, paths.shape[1], shape.epsilon),
             *map(native.at, (positions, paths, cos, sin, wide, heard, coded, used)),
         )
         state, tapped = model.embed(tokens), dict.fromkeys(tap % shape.layers for tap in step.taps)
@@ -80,7 +78,7 @@ class NativeStepper:
             "run_head", described, head.described(), model.norm, head.outputs, state, following
         )
         states = [cast(Tensor, tapped[tap % shape.layers]) for tap in step.taps]
-        return following[:, : head.outputs], states
+        return following[:, : head.outputs], torch.stack(states, 1) if states else None
 
 
 def _described(layer: Layer) -> native.Layer:
@@ -93,7 +91,7 @@ def _described(layer: Layer) -> native.Layer:
 
 def _room(kind: type[np.floating], *shape: int) -> Tensor:
     """From numpy, which asks for huge pages: small ones take longer to map than to fill."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     flat = np.empty(count + 32, kind)
     start = -flat.ctypes.data % 64 // flat.itemsize
     return torch.from_numpy(flat[start : start + count].reshape(shape))

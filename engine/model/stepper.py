@@ -1,6 +1,6 @@
 """One step of a tree of tokens, in torch's own operators: the way that runs on any device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,12 +14,16 @@ from rapback.engine.model.transformer import Transformer
 
 # All but cuDNN's, which plans afresh for each shape, and a search's shapes never settle.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+BLOCK = 136
+"""Slots that are allocated together. A power of two would crowd the heads into one cache set."""
+Result = tuple[Tensor, Tensor | None]
+"""The log-probabilities of what follows each token; and, on the CPU, [tokens, taps, hidden]."""
 
 
 class Step(NamedTuple):
     tokens: NDArray[np.int32]
     positions: NDArray[np.int32]
-    paths: NDArray[np.int32]
+    paths: NDArray[np.integer]
     """[tokens, longest]: the slot at each position, up to a token's own, which then repeats."""
     taps: Sequence[int]
 
@@ -30,8 +34,23 @@ class Stepper(Protocol):
     def grow(self, slots: int) -> None:
         """Have at least so many."""
 
-    def run(self, step: Step) -> tuple[Tensor, list[Tensor]]:
-        """Give the log-probabilities of what follows each token, and the tapped layers' states."""
+    def run(self, step: Step) -> Result: ...
+
+
+class Blocks:
+    """A cache that grows without a copy. A block is [layers, kv_heads, BLOCK, key and value]."""
+
+    def __init__(self, allocate: Callable[[], Tensor]) -> None:
+        self._allocate = allocate
+        self.held: list[Tensor] = []
+        self.addresses = np.zeros(0, np.int64)
+        """Of each slot's first key."""
+
+    def grow(self, slots: int) -> None:
+        while len(self.addresses) < slots:
+            self.held.append(block := self._allocate())
+            more = block.data_ptr() + np.arange(BLOCK) * block.stride(2) * block.itemsize
+            self.addresses = np.concatenate([self.addresses, more])
 
 
 class PlainStepper:
@@ -43,7 +62,7 @@ class PlainStepper:
         if (more := slots - self._memory.shape[3]) > 0:
             self._memory = functional.pad(self._memory, (0, 0, 0, max(more, 384)))
 
-    def run(self, step: Step) -> tuple[Tensor, list[Tensor]]:
+    def run(self, step: Step) -> Result:
         model, shape = self._model, self._model.shape
         tokens, positions, paths = (torch.from_numpy(part).to(model.device) for part in step[:3])
         paths, span = paths.long(), int(step.paths.max()) + 1
@@ -63,4 +82,6 @@ class PlainStepper:
 
         with sdpa_kernel(_KERNELS):
             states = model(tokens, positions, attend)
-        return model.logits(states[-1]).log_softmax(-1), [states[tap] for tap in step.taps]
+        tapped = [states[tap] for tap in step.taps]
+        odds = model.logits(states[-1]).log_softmax(-1)
+        return odds, torch.stack(tapped, 1).float().cpu() if tapped else None

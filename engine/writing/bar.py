@@ -1,16 +1,17 @@
 """The rules of one line while it is written: which words may come next, and at what cost."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, log
 
 import numpy as np
 
+from rapback.engine.model.odds import Choices
 from rapback.engine.sound.language import HEARD_AS_RHYME, Language, Sound
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.goals import Goal, Heard
-from rapback.engine.writing.lexicon import Ids, Lexicon, Mask
+from rapback.engine.writing.lexicon import Lexicon, Mask
 
 COMMA = -1
 """Stands among a line's entries for a comma."""
@@ -49,7 +50,8 @@ class Echoes:
         """Charge for a word that repeats the verse or its own line."""
         if (*before[-2:], key) in self.runs and len(before) > 1:
             return inf
-        cost = _REPEATED_WORD * (before.count(key) * 2 + min(self.words[key], 2)) * (not weak)
+        repeats = 0 if weak else before.count(key) * 2 + min(self.words.get(key, 0), 2)
+        cost = _REPEATED_WORD * repeats
         if not before:
             return cost + _SAME_OPENING * sum(line.keys[0] == key for line in self.lines[-3:])
         cost += _REPEATED_PAIR * ((before[-1], key) in self.runs)
@@ -81,8 +83,9 @@ class Bar:
             self._ends = self._ends & False
             self._ends[self.announced] = True
         self._reserved = int(syllables[self._ends].min(initial=self.longest))
-        self._short_ends = np.flatnonzero(self._ends & self.lexicon.one_token)
         self._masks: dict[int, Mask] = {}
+        self._openers: dict[int, Choices] = {}
+        self._landings: dict[int, Choices] = {}
 
     def towards(self, word: int) -> "Bar":
         return replace(self, announced=word)
@@ -98,10 +101,26 @@ class Bar:
             self._masks[count] = inner | landing
         return self._masks[count]
 
-    def landings_at(self, count: int) -> Ids:
-        """The one-token words that would end the line after so many syllables."""
-        after = count + self.lexicon.syllables[self._short_ends]
-        return self._short_ends[(after >= self.shortest) & (after <= self.longest)]
+    def openers_at(self, count: int) -> Choices:
+        """The first tokens of those words."""
+        if count not in self._openers:
+            tokens = self.lexicon.first_tokens[self.words_at(count)]
+            self._openers[count] = Choices(np.flatnonzero(np.bincount(tokens) > 0))
+        return self._openers[count]
+
+    def sequels(self, spelling: tuple[int, ...], count: int) -> Collection[int]:
+        """The tokens that may go on with a word that is under way."""
+        _, longer, tokens = self.lexicon.branch(spelling)
+        return set(tokens[self.words_at(count)[longer]].tolist()) if len(longer) else ()
+
+    def landings_at(self, count: int) -> Choices:
+        """The tokens that are whole words, and would end the line after so many syllables."""
+        if count not in self._landings:
+            words = np.flatnonzero(self._ends & self.lexicon.one_token)
+            after = count + self.lexicon.syllables[words]
+            words = words[(after >= self.shortest) & (after <= self.longest)]
+            self._landings[count] = Choices(self.lexicon.first_tokens[words])
+        return self._landings[count]
 
     def has_room(self, count: int) -> bool:
         return count + self._reserved <= self.longest
@@ -120,7 +139,7 @@ class Bar:
                 cost += _ARTICLE_ON_BEAT if key in ("the", "a", "an") else _WEAK_ON_BEAT
             elif slot == "0" and not weak:
                 cost += _STRONG_OFF_BEAT
-        return cost - self.flair((*echoes.recent, *before), key)
+        return cost - self.flair(echoes.recent + before, key)
 
     def line_cost(self, words: Sequence[int]) -> float:
         """Charge for a whole line that was written for another place."""
@@ -129,7 +148,7 @@ class Bar:
         for word in (word for word in words if word != COMMA):
             cost += self.cost(before, word, count)
             before += (self.lexicon.entries[word].key,)
-            count += self.lexicon.syllables[word]
+            count += len(self.lexicon.entries[word].sound.stress)
         return cost
 
     def end_cost(self, word: int) -> float:

@@ -1,18 +1,22 @@
 """The beam search that writes one line, token by token, for several drafts at once."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from math import ceil, inf
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from rapback.engine.model.decoder import Decoder, Node
+from rapback.engine.model.decoder import Decoder
+from rapback.engine.model.odds import Node, Ranking, logprobs_of, rank_few, rank_many
 from rapback.engine.writing.bar import COMMA, Bar
-from rapback.engine.writing.lexicon import Ids, Lexicon
+from rapback.engine.writing.lexicon import Lexicon
 
 _BRANCHES = 5
-"""How many next tokens each hypothesis offers."""
+_SEQUELS = 2
+"""How many tokens each hypothesis offers: to start a word, and to go on with one."""
+_LUCKY = 4
+"""So many times as many tokens get a chance to be shaken to the top."""
 _UNREAD = 1.0
 """A guess at the cost of a line break that the model has not been asked about."""
 _PER_WORD = 0.9
@@ -49,13 +53,21 @@ class Hypothesis(NamedTuple):
     """Of the tokens that were fed."""
     stem: Node = None  # type: ignore[assignment]
     """The token before its last word."""
+    pause: float = 0.0
+    """In a finished line that was fed whole, the log-probability of what ends it."""
 
     @property
     def merit(self) -> float:
         return self.score + _PER_WORD * (len(self.words) + bool(self.spelling))
 
 
+Offer = tuple[float, float, Hypothesis, int, float, bool]
+"""Its outlook and its score; whom it extends; the token, its log-probability; is it a comma."""
+
+
 class Beam:
+    """A step asks the model about all hypotheses together, and builds only those that it keeps."""
+
     def __init__(
         self,
         decoder: Decoder,
@@ -65,8 +77,6 @@ class Beam:
     ) -> None:
         self._decoder, self._lexicon = decoder, lexicon
         self._chance, self._on_step = chance, on_step
-        self._branches: dict[tuple[int, ...], tuple[int | None, Ids, Ids]] = {}
-        self._openers: dict[tuple[Bar, int], Ids] = {}
 
     def lines(
         self,
@@ -77,83 +87,95 @@ class Beam:
         keep_stems: bool = False,
     ) -> list[Hypothesis]:
         """Give every finished line that the beam passed. `held` nodes stay in the cache."""
-        self._openers.clear()
         # No one start may take the whole beam: its rhyme may only turn out badly at the end.
         share = max(2, ceil(1.5 * spread.width / len(starts)))
         beam: Sequence[Hypothesis] = starts
         finished: list[Hypothesis] = []
         while True:
             self._on_step()
-            offers = [offer for one in beam for offer in self._offers(one, spread.noise, finished)]
-            floor = max((line.merit for line in finished), default=-inf) - spread.window
-            offers = [offer for offer in offers if offer[0].merit > floor]
-            if not (chosen := self._choose(offers, spread, share)):
+            offers = self._offers(beam, spread, finished)
+            if not (chosen := _choose(offers, spread, share)):
                 return list({(line.bar, line.words): line for line in finished}.values())
+            branches = [(one.node, [token]) for _, _, one, token, _, _ in chosen]
             stems = [line.stem for line in finished if keep_stems]
-            self._decoder.keep([*held, *stems, *(offer.node for offer, _ in chosen)])
-            grown = self._decoder.feed([(offer.node, [token]) for offer, token in chosen], taps)
-            beam = [
-                offer._replace(node=node, logprobs=(*offer.logprobs, node.logprob))
-                for (offer, _), (node,) in zip(chosen, grown, strict=True)
-            ]
+            self._decoder.keep([*held, *stems, *(node for node, _ in branches)])
+            grown = self._decoder.feed(branches, taps)
+            beam = [_extended(offer, node) for offer, (node,) in zip(chosen, grown, strict=True)]
 
     def _offers(
-        self, one: Hypothesis, noise: float, finished: list[Hypothesis]
-    ) -> Iterator[tuple[Hypothesis, int]]:
-        """Offer the likeliest ways to go on with this word, start another, or pause."""
-        bar, following = one.bar, one.node.following
-        if one.spelling:
-            _, longer, tokens = self._branch(one.spelling)
-            if len(longer):
-                tokens = np.unique(tokens[bar.words_at(one.syllables)[longer]])
-                yield from self._best(one, tokens, noise, 2)
-            if not (whole := self._whole(one)):
-                return
-            one = whole
-            if bar.ends(one.words[-1], one.syllables):
-                cost = bar.end_cost(one.words[-1])
-                then = [*self._lexicon.tokens_of(bar.goal.refrain), self._lexicon.newline]
-                score = one.score + following[then[0]] - cost
-                finished.append(one._replace(score=score, cost=one.cost + cost))
-            if not bar.has_room(one.syllables):
-                return
-            if one.words.count(COMMA) < 2:
-                comma = self._lexicon.comma
-                score = one.score + following[comma]
-                yield one._replace(words=(*one.words, COMMA), score=score), comma
-        if bar.goal.partner and bar.announced is None:
-            finished += self._landings(one)
-        yield from self._best(one, self._first_tokens(bar, one.syllables), noise, _BRANCHES)
+        self, beam: Sequence[Hypothesis], spread: Spread, finished: list[Hypothesis]
+    ) -> list[Offer]:
+        """Offer the likeliest ways to go on with a word, start another, or pause."""
+        spelling = [one for one in beam if one.spelling]
+        whole = [done for one in spelling if (done := self._whole(one))]
+        roomy = [one for one in whole if one.bar.has_room(one.syllables)]
+        between = [one for one in beam if not one.spelling] + roomy
+        ending = [one for one in whole if one.bar.ends(one.words[-1], one.syllables)]
+        pausing = [one for one in roomy if one.words.count(COMMA) < 2]
+        comma = self._lexicon.comma
+        marks = [(self._stop(one.bar),) for one in ending] + [(comma,)] * len(pausing)
+        pauses = logprobs_of(_nodes(ending + pausing), marks).tolist()
+        for one, pause in zip(ending, pauses, strict=False):
+            cost = one.bar.end_cost(one.words[-1])
+            score = one.score + pause - cost
+            finished.append(one._replace(score=score, cost=one.cost + cost, pause=pause))
+        finished += self._landings(between)
 
-    def _landings(self, one: Hypothesis) -> Iterator[Hypothesis]:
+        floor = max((line.merit for line in finished), default=-inf) - spread.window
+        offers: list[Offer] = [
+            (one.score + pause, one.score + pause, one, comma, pause, True)
+            for one, pause in zip(pausing, pauses[len(ending) :], strict=True)
+            if one.merit + pause + _PER_WORD > floor
+        ]
+        sequels = [one.bar.sequels(one.spelling, one.syllables) for one in spelling]
+        ranking = rank_few(_nodes(spelling), sequels, _LUCKY * _SEQUELS)
+        offers += self._best(spelling, ranking, spread.noise, floor)
+        openers = [one.bar.openers_at(one.syllables) for one in between]
+        ranking = rank_many(_nodes(between), openers, _LUCKY * _BRANCHES)
+        return offers + list(self._best(between, ranking, spread.noise, floor))
+
+    def _stop(self, bar: Bar) -> int:
+        """The token that follows a line's rhyme word."""
+        lexicon, refrain = self._lexicon, bar.goal.refrain
+        return lexicon.entries[refrain[0]].tokens[0] if refrain else lexicon.newline
+
+    def _landings(self, beam: list[Hypothesis]) -> Iterator[Hypothesis]:
         """Try the likeliest rhyme here at no cost in steps: the line is read again anyway."""
-        words = one.bar.landings_at(one.syllables)
-        if len(words):
-            logprobs = one.node.following[self._lexicon.first_tokens[words]]
-            word = int(words[logprobs.argmax()])
-            spelling = self._lexicon.entries[word].tokens
-            if whole := self._whole(one._replace(spelling=spelling)):
-                cost = one.bar.end_cost(word)
-                score = whole.score + logprobs.max() - cost - _UNREAD
-                yield whole._replace(score=score, cost=whole.cost + cost, last=logprobs.max())
+        beam = [
+            one
+            for one in beam
+            if one.bar.goal.partner and one.bar.announced is None
+            if len(one.bar.landings_at(one.syllables).tokens)
+        ]
+        rhymes = [one.bar.landings_at(one.syllables).tokens for one in beam]
+        tokens, logprobs = (table[:, 0].tolist() for table in rank_few(_nodes(beam), rhymes, 1))
+        for one, token, logprob in zip(beam, tokens, logprobs, strict=True):
+            if whole := self._whole(one._replace(spelling=(token,))):
+                cost = one.bar.end_cost(whole.words[-1])
+                score = whole.score + logprob - cost - _UNREAD
+                yield whole._replace(score=score, cost=whole.cost + cost, last=logprob)
 
     def _best(
-        self, one: Hypothesis, tokens: Ids, noise: float, most: int
-    ) -> Iterator[tuple[Hypothesis, int]]:
-        logprobs = one.node.following[tokens]
-        if len(tokens) > 4 * most:
-            top = np.argpartition(logprobs, -4 * most)[-4 * most :]
-            tokens, logprobs = tokens[top], logprobs[top]
-        shaken = logprobs + noise * (self._chance.gumbel(size=len(tokens)) - np.euler_gamma)
-        for at in np.argsort(-shaken)[:most]:
-            token = int(tokens[at])
-            last, stem = (one.last, one.stem) if one.spelling else (logprobs[at], one.node)
-            spelling, score = (*one.spelling, token), one.score + shaken[at]
-            yield one._replace(spelling=spelling, score=score, last=last, stem=stem), token
+        self, beam: list[Hypothesis], ranking: Ranking, noise: float, floor: float
+    ) -> Iterator[Offer]:
+        """Charge now for the word that a token spells, so that no step is spent on a bad one."""
+        _, logprobs = ranking
+        shaken = logprobs + noise * (self._chance.gumbel(size=logprobs.shape) - np.euler_gamma)
+        top = np.argsort(-shaken)[:, : logprobs.shape[1] // _LUCKY]
+        rows = (np.take_along_axis(table, top, 1).tolist() for table in (*ranking, shaken))
+        for one, *row in zip(beam, *rows, strict=True):
+            bar, spelt, count = one.bar, one.spelling, one.syllables
+            least, allowed = floor - _PER_WORD * (len(one.words) + 1), bar.words_at(count)
+            for token, logprob, gain in zip(*row, strict=True):
+                if (score := one.score + gain) <= least:
+                    break
+                word = self._lexicon.branch((*spelt, token)).word
+                cost = 0.0 if word is None or not allowed[word] else bar.cost(one.keys, word, count)
+                yield score - cost, score, one, token, logprob, False
 
     def _whole(self, one: Hypothesis) -> Hypothesis | None:
         """Take the word under way as finished, if it is a word that may stand here."""
-        word = self._branch(one.spelling)[0]
+        word = self._lexicon.branch(one.spelling).word
         if word is None or not one.bar.words_at(one.syllables)[word]:
             return None
         if (cost := one.bar.cost(one.keys, word, one.syllables)) == inf:
@@ -168,51 +190,40 @@ class Beam:
             cost=one.cost + cost,
         )
 
-    def _choose(
-        self, offers: list[tuple[Hypothesis, int]], spread: Spread, share: int
-    ) -> list[tuple[Hypothesis, int]]:
-        ranked = sorted(((self._outlook(offer[0]), offer) for offer in offers), key=lambda r: -r[0])
-        taken: Counter[Hashable] = Counter()
-        chosen: list[tuple[Hypothesis, int]] = []
-        limits = {words: max(2, int(part * spread.width)) for words, part in spread.alike}
-        for outlook, offer in ranked:
-            if outlook == -inf or outlook < ranked[0][0] - spread.window:
-                break
-            # Nor may one turn of phrase, which may suit none of the rhymes.
-            bar, keys = offer[0].bar, offer[0].keys
-            kinds: dict[Hashable, int] = {bar: share}
-            kinds |= {keys[:size]: most for size, most in reversed(limits.items()) if keys}
-            if all(taken[kind] < most for kind, most in kinds.items()):
-                taken.update(kinds.keys())
-                chosen.append(offer)
+
+def _nodes(beam: Sequence[Hypothesis]) -> list[Node]:
+    return [one.node for one in beam]
+
+
+def _extended(offer: Offer, node: Node) -> Hypothesis:
+    _, score, one, token, logprob, is_comma = offer
+    logprobs = (*one.logprobs, logprob)
+    if is_comma:
+        return one._replace(node=node, score=score, logprobs=logprobs, words=(*one.words, COMMA))
+    last, stem = (one.last, one.stem) if one.spelling else (logprob, one.node)
+    spelling = (*one.spelling, token)
+    return one._replace(
+        node=node, score=score, logprobs=logprobs, spelling=spelling, last=last, stem=stem
+    )
+
+
+def _choose(offers: list[Offer], spread: Spread, share: int) -> list[Offer]:
+    offers.sort(key=itemgetter(0), reverse=True)
+    limits = [(words, max(2, int(part * spread.width))) for words, part in reversed(spread.alike)]
+    taken: dict[Hashable, int] = {}
+    chosen: list[Offer] = []
+    for offer in offers:
+        outlook, _, one, _, _, _ = offer
+        if outlook == -inf or outlook < offers[0][0] - spread.window:
+            break
+        # Nor may one turn of phrase, which may suit none of the rhymes.
+        kinds: dict[Hashable, int] = {one.bar: share}
+        for size, most in limits if one.keys else ():
+            kinds[one.keys[:size]] = most
+        if all(taken.get(kind, 0) < most for kind, most in kinds.items()):
+            for kind in kinds:
+                taken[kind] = taken.get(kind, 0) + 1
+            chosen.append(offer)
             if len(chosen) == spread.width:
                 break
-        return chosen
-
-    def _outlook(self, offer: Hypothesis) -> float:
-        """Charge now for the word that a token spells, so that no step is spent on a bad one."""
-        word = self._branch(offer.spelling)[0] if offer.spelling else None
-        if word is None or not offer.bar.words_at(offer.syllables)[word]:
-            return offer.score
-        return offer.score - offer.bar.cost(offer.keys, word, offer.syllables)
-
-    def _first_tokens(self, bar: Bar, count: int) -> Ids:
-        if (bar, count) not in self._openers:
-            tokens = self._lexicon.first_tokens[bar.words_at(count)]
-            self._openers[bar, count] = np.flatnonzero(np.bincount(tokens) > 0)
-        return self._openers[bar, count]
-
-    def _branch(self, spelling: tuple[int, ...]) -> tuple[int | None, Ids, Ids]:
-        """Give the word that these tokens spell, the longer words, and each one's next token."""
-        if spelling not in self._branches:
-            entries, depth = self._lexicon.entries, len(spelling)
-            if depth == 1:
-                ids = np.flatnonzero(self._lexicon.first_tokens == spelling[0])
-            else:
-                _, longer, tokens = self._branch(spelling[:-1])
-                ids = longer[tokens == spelling[-1]]
-            whole = next((at for at in ids.tolist() if len(entries[at].tokens) == depth), None)
-            longer = ids[ids != whole]
-            tokens = np.array([entries[at].tokens[depth] for at in longer], np.intp)
-            self._branches[spelling] = whole, longer, tokens
-        return self._branches[spelling]
+    return chosen

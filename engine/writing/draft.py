@@ -6,7 +6,7 @@ from typing import Protocol
 
 from torch import Tensor
 
-from rapback.engine.model.decoder import Node
+from rapback.engine.model.odds import Node
 from rapback.engine.writing.form import Rhyme
 from rapback.engine.writing.goals import Heard
 

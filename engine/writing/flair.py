@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from wordfreq import zipf_frequency
 
@@ -46,17 +47,22 @@ def echo(before: Sequence[str], key: str) -> int:
     >>> echo(["backpack", "on", "the", "snack"], "rack"), echo(["cat"], "hat")
     (2, 0)
     """
-    if not _vowels(key):
+    earlier = tuple(before[-REACH:])
+    said, ends = _heard(earlier)
+    heard = said + _vowels(key)
+    if heard == said or heard[-2:] not in said:
         return 0
-    heard, ends = "", []
-    for earlier in before[-REACH:]:
-        heard += _vowels(earlier)
-        if earlier != key:
-            ends.append(heard)
-    heard += _vowels(key)
-    run = 1
+    others, run = [end for end, word in zip(ends, earlier, strict=True) if word != key], 1
     while run < min(len(heard), _LONGEST):
-        if not (ends := [end for end in ends if end.endswith(heard[-run - 1 :])]):
+        tail = heard[-run - 1 :]
+        if not (others := [end for end in others if end.endswith(tail)]):
             break
         run += 1
     return run if run > 1 else 0
+
+
+@lru_cache(maxsize=64)
+def _heard(words: tuple[str, ...]) -> tuple[str, list[str]]:
+    """Give the words' vowels: all, and up to each word's end. A line tries many next words."""
+    ends = list(accumulate(map(_vowels, words)))
+    return ends[-1] if ends else "", ends

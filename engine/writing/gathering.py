@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
-from rapback.engine.model.decoder import Node
+from rapback.engine.model.odds import Node, logprobs_of, rank_many
 from rapback.engine.writing.bar import Bar
 from rapback.engine.writing.beam import Hypothesis, Spread
 from rapback.engine.writing.desk import Desk, varied
@@ -66,9 +64,8 @@ class Gathering:
         written = {(one.line.stem, one.line.words[-1]) for one in openers + bars}
         variants = [
             variant
-            for source in sources
-            for variant in self._variants(source)
-            if (source.line.stem, variant.word) not in written
+            for variant in self._variants(sources)
+            if (variant.source.line.stem, variant.word) not in written
         ]
         families: defaultdict[int, list[_Variant]] = defaultdict(list)
         as_written = [_Variant(one.score, one, one.line.words[-1]) for one in openers + bars]
@@ -105,22 +102,26 @@ class Gathering:
         self._held += [one.line.stem for one in tasted]
         return tasted
 
-    def _variants(self, source: Stocked) -> Iterator[_Variant]:
-        line, lexicon = source.line, self._desk.lexicon
-        count = line.syllables - lexicon.syllables[line.words[-1]]
-        words = line.bar.landings_at(count)
-        logprobs = line.stem.following[lexicon.first_tokens[words]]
-        for at in np.argsort(-logprobs)[:_OTHER_ENDS]:
-            if logprobs[at] > _UNLIKELY:
-                guess = source.score + _DOUBT * min(0.0, logprobs[at] - line.last)
-                yield _Variant(guess, source, int(words[at]))
+    def _variants(self, sources: list[Stocked]) -> Iterator[_Variant]:
+        lexicon, lines = self._desk.lexicon, [source.line for source in sources]
+        ends = [
+            line.bar.landings_at(line.syllables - int(lexicon.syllables[line.words[-1]]))
+            for line in lines
+        ]
+        ranking = rank_many([line.stem for line in lines], ends, _OTHER_ENDS)
+        for source, *row in zip(sources, *(table.tolist() for table in ranking), strict=True):
+            for token, logprob in zip(*row, strict=True):
+                if logprob > _UNLIKELY and (word := lexicon.branch((token,)).word) is not None:
+                    guess = source.score + _DOUBT * min(0.0, logprob - source.line.last)
+                    yield _Variant(guess, source, word)
 
     def _read(self, variants: list[_Variant]) -> list[Hypothesis]:
         desk, entries = self._desk, self._desk.lexicon.entries
         branches = [(one.source.line.stem, entries[one.word].tokens) for one in variants]
         grown = desk.decoder.feed(branches, desk.craft.taste.taps) if branches else []
-        lines = []
-        for (_, source, word), (node,) in zip(variants, grown, strict=True):
+        nodes, lines = [node for (node,) in grown], []
+        pauses = logprobs_of(nodes, [(desk.lexicon.newline,)] * len(nodes)).tolist()
+        for (_, source, word), node, pause in zip(variants, nodes, pauses, strict=True):
             line, old, new = source.line, entries[source.line.words[-1]], entries[word]
             words = (*line.words[:-1], word)
             lines.append(
@@ -131,6 +132,7 @@ class Gathering:
                     syllables=line.syllables - len(old.sound.stress) + len(new.sound.stress),
                     cost=line.bar.line_cost(words),
                     logprobs=(*line.logprobs[: -len(old.tokens)], node.logprob),
+                    pause=pause,
                 )
             )
         return lines
@@ -139,9 +141,8 @@ class Gathering:
         """Score lines as they stand: the model has read each already, with no ending in view."""
         desk, found, readings = self._desk, [], []
         for line in lines:
-            pause = float(line.node.following[desk.lexicon.newline])
-            if pause > _UNFINISHED and line.cost < inf and not desk.craft.is_copy(line.keys):
-                heard, logprobs = desk.heard(line), (*line.logprobs, pause)
+            if line.pause > _UNFINISHED and line.cost < inf and not desk.craft.is_copy(line.keys):
+                heard, logprobs = desk.heard(line), (*line.logprobs, line.pause)
                 verse = [*self._before[line.bar], heard.text]
                 readings.append(Reading(verse, logprobs, desk.ending(line), line.node.state))
                 found.append((line, heard))

@@ -201,7 +201,7 @@ def _with_slot(lexicon: Lexicon, name: str, form: Form) -> Lexicon:
     """Let a name be written wherever the model writes its token for any topic."""
     key, tokens = form.keys(name)[0], tuple(lexicon.encode(UNKNOWN))
     slot = Entry(name, key, form.language.sounds(key)[0], tokens, endings=0.0, steady=True)
-    return Lexicon(lexicon.language, lexicon.tokenizer, {}, [*lexicon.entries, slot])
+    return lexicon.with_entries([slot])
 
 
 def _header(brief: Brief, scheme: str, syllables: int, pattern: str) -> str:

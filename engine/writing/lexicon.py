@@ -1,12 +1,12 @@
 """The words that a voice may write, as arrays that the search can mask."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from tokenizers import Tokenizer
 
 from rapback.engine.sound.language import Language, Sound
@@ -16,6 +16,7 @@ from rapback.engine.writing.sheet import CLOSE, COMMA, NEWLINE, OPEN
 Mask = NDArray[np.bool_]
 """A truth for each entry of a lexicon."""
 Ids = NDArray[np.intp]
+T = TypeVar("T", bound=np.generic)
 
 
 class Entry(NamedTuple):
@@ -34,38 +35,69 @@ def last_sound(sound: Sound) -> str:
     return sound.onset.rpartition(" ")[2]
 
 
-def _number(labels: Sequence[str]) -> tuple[dict[str, int], Ids]:
-    numbers: dict[str, int] = {}
-    return numbers, np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+class Branch(NamedTuple):
+    """What some tokens spell."""
+
+    word: int | None
+    longer: Ids
+    """The words that they only begin."""
+    tokens: Ids
+    """The next token of each of those."""
+
+
+def _number(numbers: dict[str, int], labels: Iterable[str]) -> Ids:
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
 
 
 class Lexicon:
     def __init__(
-        self,
-        language: Language,
-        tokenizer: Tokenizer,
-        words: Mapping[str, float],
-        known: Sequence[Entry] = (),
+        self, language: Language, tokenizer: Tokenizer, words: Mapping[str, float]
     ) -> None:
         """`words` gives each spelling's `endings`. An entry has one sound, its commonest."""
         self.language, self.tokenizer = language, tokenizer
-        self.entries = entries = [*known, *self._enter(words, {entry.tokens for entry in known})]
-        self.by_key = {entry.key: at for at, entry in reversed(list(enumerate(entries)))}
-        self.first_tokens = np.array([entry.tokens[0] for entry in entries])
-        self.one_token = np.array([len(entry.tokens) == 1 for entry in entries])
-        self.endings = np.array([entry.endings for entry in entries])
-        self.steady = np.array([entry.steady for entry in entries])
-        self._stress_ids, self._stresses = _number([entry.sound.stress for entry in entries])
-        self.syllables = np.array([len(stress) for stress in self._stress_ids])[self._stresses]
-        self._rhyme_ids, self.rhymes = _number([entry.sound.rhyme for entry in entries])
-        self._onset_ids, self.onsets = _number([last_sound(entry.sound) for entry in entries])
+        self.entries: list[Entry] = []
+        self.by_key: dict[str, int] = {}
+        self._stress_ids: dict[str, int] = {}
+        self._rhyme_ids: dict[str, int] = {}
+        self._onset_ids: dict[str, int] = {}
+        self.first_tokens = self._keys = self._stresses = np.zeros(0, np.intp)
+        self.rhymes = self.onsets = np.zeros(0, np.intp)
+        self.one_token = self.steady = np.zeros(0, bool)
+        self.syllables, self.endings = np.zeros(0, np.int16), np.zeros(0)
+        self._branches: dict[tuple[int, ...], Branch] = {}
+        self._parent: Lexicon | None = None
+        self._own: frozenset[int] = frozenset()
+        """The first tokens of the words that the parent lacks."""
+        self._add(self._enter(words))
         self.newline, self.open, self.close, self.comma = (
             self.encode(mark)[-1] for mark in (NEWLINE, OPEN, CLOSE, COMMA)
         )
 
-    def _enter(self, words: Mapping[str, float], taken: set[tuple[int, ...]]) -> list[Entry]:
+    def _add(self, entries: Sequence[Entry]) -> None:
+        """Replace every column and change none, since a copy of a lexicon shares them."""
+
+        def more(column: NDArray[T], cells: ArrayLike) -> NDArray[T]:
+            return np.concatenate([column, np.asarray(cells, column.dtype)])
+
+        self.by_key, self._stress_ids, self._rhyme_ids, self._onset_ids = map(
+            dict, (self.by_key, self._stress_ids, self._rhyme_ids, self._onset_ids)
+        )
+        numbered, sounds = enumerate(entries, len(self.entries)), [one.sound for one in entries]
+        self._keys = more(self._keys, [self.by_key.setdefault(one.key, at) for at, one in numbered])
+        self.entries = [*self.entries, *entries]
+        self.first_tokens = more(self.first_tokens, [entry.tokens[0] for entry in entries])
+        self.one_token = more(self.one_token, [len(entry.tokens) == 1 for entry in entries])
+        self.endings = more(self.endings, [entry.endings for entry in entries])
+        self.steady = more(self.steady, [entry.steady for entry in entries])
+        stresses = [sound.stress for sound in sounds]
+        self._stresses = more(self._stresses, _number(self._stress_ids, stresses))
+        self.syllables = more(self.syllables, list(map(len, stresses)))
+        self.rhymes = more(self.rhymes, _number(self._rhyme_ids, (one.rhyme for one in sounds)))
+        self.onsets = more(self.onsets, _number(self._onset_ids, map(last_sound, sounds)))
+
+    def _enter(self, words: Mapping[str, float]) -> list[Entry]:
         encoded = self.tokenizer.encode_batch_fast([f" {word}" for word in words], False, False)
-        entries = []
+        entries, taken = [], set()
         for (spelling, endings), encoding in zip(words.items(), encoded, strict=True):
             found, tokens = self.language.words(spelling), tuple(encoding.ids)
             if len(found) != 1 or not tokens or tokens in taken:
@@ -86,17 +118,45 @@ class Lexicon:
             for spelling in spellings
             if any(word.key not in self.by_key for word in self.language.words(spelling))
         }
-        return Lexicon(language, self.tokenizer, new, self.entries) if new else self
+        if not new:
+            return self
+        wider = copy(self)
+        wider.language = language
+        entries = wider._enter(new)
+        return wider.with_entries([one for one in entries if self.branch(one.tokens).word is None])
+
+    def with_entries(self, entries: Sequence[Entry]) -> "Lexicon":
+        wider = copy(self)
+        wider._add(entries)
+        wider._branches, wider._parent = {}, self
+        wider._own = frozenset(entry.tokens[0] for entry in entries)
+        return wider
+
+    def branch(self, spelling: tuple[int, ...]) -> Branch:
+        if self._parent and spelling[0] not in self._own:
+            return self._parent.branch(spelling)
+        if spelling not in self._branches:
+            entries, depth = self.entries, len(spelling)
+            if depth == 1:
+                ids = np.flatnonzero(self.first_tokens == spelling[0])
+            else:
+                _, longer, tokens = self.branch(spelling[:-1])
+                ids = longer[tokens == spelling[-1]]
+            if not len(ids):  # Users' words are looked up too, and must not fill the cache.
+                return Branch(None, ids, ids)
+            whole = next((at for at in ids.tolist() if len(entries[at].tokens) == depth), None)
+            longer = ids if whole is None else ids[ids != whole]
+            tokens = np.array([entries[at].tokens[depth] for at in longer.tolist()], np.intp)
+            self._branches[spelling] = Branch(whole, longer, tokens)
+        return self._branches[spelling]
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids
 
-    @cached_property
-    def _keys(self) -> tuple[dict[str, int], Ids]:
-        return _number([entry.key for entry in self.entries])
-
     def having_keys(self, keys: Collection[str]) -> Mask:
-        return _among(*self._keys, keys)
+        chosen = np.zeros(len(self.entries), bool)
+        chosen[[self.by_key[key] for key in keys if key in self.by_key]] = True
+        return chosen[self._keys]
 
     def having_rhymes(self, sounds: Collection[Sound]) -> Mask:
         return _among(self._rhyme_ids, self.rhymes, [sound.rhyme for sound in sounds])

@@ -3,16 +3,14 @@
 import numpy as np
 import pytest
 import torch
+from exploring import CPU, assert_alike, exact, explore
 from tiny import make_tiny_model
 
 from rapback.engine.model import linear, native
-from rapback.engine.model.decoder import Decoder
 from rapback.engine.model.loading import load_model
 from rapback.engine.model.native_stepper import runs_natively
 from rapback.engine.model.source import Source
-from rapback.engine.model.transformer import Transformer
 
-CPU = torch.device("cpu")
 pytestmark = pytest.mark.skipif(not linear.has_int8(CPU), reason="int8 is for x86 processors")
 
 
@@ -34,34 +32,12 @@ def kernels(request, compiler):
         pytest.skip("needs gcc and AVX2")
 
 
-def exact(source):
-    return Transformer(source, lambda name: linear.FloatLinear(source.projection(name)), CPU)
-
-
-def explore(model):
-    """Branch, free slots, outgrow a block of the cache, and give all that the last step says."""
-    decoder = Decoder(model)
-    root = decoder.feed([(None, range(5, 40))])[0][-1]
-    left, _ = decoder.feed([(root, [8, 9]), (root, [8, 10, 11])])
-    decoder.keep([left[-1]])
-    grown = decoder.feed([(left[-1], [12, token, 3]) for token in range(150)], taps=[0, -1])
-    nodes = [nodes[-1] for nodes in grown]
-    return np.stack([node.following for node in nodes]), torch.stack([n.state for n in nodes])
-
-
-def assert_alike(model, source):
-    (ours, states), (theirs, true_states) = explore(model), explore(exact(source))
-    assert (np.exp(theirs) * (theirs - ours)).sum(1).max() < 0.004
-    assert np.allclose(np.exp(ours).sum(1), 1, atol=1e-4)
-    assert (states - true_states).norm() / true_states.norm() < 0.06
-
-
 @pytest.mark.parametrize(("kind", "options"), [("qwen2", {}), ("qwen3", {"head_dim": 64})])
 def test_the_fused_step_agrees(tmp_path, kernels, kind, options):
     make_tiny_model(tmp_path, kind, **options)
     model = load_model(source := Source(str(tmp_path)), None, CPU)
     assert runs_natively(model)
-    assert_alike(model, source)
+    assert_alike(explore(model), explore(exact(source)))
 
 
 def test_without_a_compiler_the_same_cached_weights_serve(tiny_model, tmp_path, compiler):
@@ -69,7 +45,7 @@ def test_without_a_compiler_the_same_cached_weights_serve(tiny_model, tmp_path, 
     compiler(CC="no-such-compiler")
     model = load_model(source, None, CPU, tmp_path)
     assert isinstance(model.head, linear.OneDnnLinear)
-    assert_alike(model, source)
+    assert_alike(explore(model), explore(exact(source)))
 
 
 @pytest.mark.parametrize("outputs", [1, 32, 77])
