@@ -19,6 +19,8 @@ class EngineSettings(BaseSettings):
     """A Hugging Face name or a folder. By default, the best that this machine runs quickly."""
     device: str | None = None
     """A torch device. By default CUDA where there is one, else the CPU."""
+    speech_model: str = "rhasspy/piper-voices"
+    """A Hugging Face name or a folder, with the Piper voices that perform."""
     engine_url: str | None = None
     """An engine for the command line to ask, instead of loading its own."""
     engine_token: SecretStr | None = None

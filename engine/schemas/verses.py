@@ -104,6 +104,8 @@ class Verse(BaseModel):
     model: str
     seed: int
     notes: list[str] = []
+    performable: bool = False
+    """Whether this engine has a voice for its language, and it has few enough lines."""
 
 
 class VoiceInfo(BaseModel):
