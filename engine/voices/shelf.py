@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -41,6 +42,7 @@ class Shelf:
         self._settings, self._root = settings, settings.voices_dir
         self._loaded: dict[bool, dict[str, tuple[Manifest, Voice]]] = {True: {}, False: {}}
         """The large voices and the small, each with the one that wrote last at the end."""
+        self._loading = threading.Lock()
         self.faults: dict[str, str] = {}
         """Why `voices` last left a folder out, by name."""
 
@@ -66,6 +68,10 @@ class Shelf:
         return [voice for voice in found if voice]
 
     def _load(self, recipe: Recipe, stored: Stored, manifest: Manifest) -> Voice:
+        with self._loading:  # On a GPU, verses are written side by side.
+            return self._take_down(recipe, stored, manifest)
+
+    def _take_down(self, recipe: Recipe, stored: Stored, manifest: Manifest) -> Voice:
         name, loaded = stored.info.name, self._loaded[recipe.large]
         if name in loaded and loaded[name][0] == manifest:
             loaded[name] = loaded.pop(name)
