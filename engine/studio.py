@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from rapback.engine import audio
 from rapback.engine.model.memory import bound_kernel_caches
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.errors import BadRequestError
@@ -52,6 +53,10 @@ class Studio:
         manners.warm()
         for voice in self.voices.values():
             voice.warm()
+        if audio.is_installed():
+            from rapback.engine.audio.performance import warm
+
+            warm(self.settings)
 
     def voice_for(
         self, name: str | None, language: LanguageCode | None, fallback: LanguageCode = "en"

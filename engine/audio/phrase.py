@@ -56,9 +56,7 @@ def read_phrase(script: Script, speaker: Speaker) -> Phrase:
             give[start:end] = _VOWEL if at in script.vowels else _CONSONANT
     # A vowel is first heard in the blank before its own token.
     hits = [
-        starts[at] - 1
-        for at, beat in zip(script.vowels, script.stress, strict=True)
-        if beat == "1"
+        starts[at] - 1 for at, beat in zip(script.vowels, script.stress, strict=True) if beat == "1"
     ]
     return Phrase(symbols, frames, give, hits, speaker.frame)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rapback.engine.audio import can_perform
 from rapback.engine.schemas.errors import RapbackError
 from rapback.engine.schemas.lines import Line
 from rapback.engine.schemas.verses import Verse
@@ -18,7 +19,7 @@ def deliver(commission: Commission, written: Written) -> Verse:
         raise RapbackError(f"The voice {written.voice} broke the form. Try again.")
     size = len(form.scheme)
     stanzas = (written.lines[at : at + size] for at in range(0, form.size, size))
-    return Verse(
+    verse = Verse(
         text="\n\n".join("\n".join(stanza) for stanza in stanzas),
         lines=[_line(form, at, text, verdict) for at, text in enumerate(written.lines)],
         scheme=form.scheme,
@@ -29,6 +30,8 @@ def deliver(commission: Commission, written: Written) -> Verse:
         seed=commission.brief.seed,
         notes=[*commission.notes, *written.notes, *_near_notes(form, written)],
     )
+    verse.performable = can_perform(verse)
+    return verse
 
 
 def _line(form: Form, at: int, text: str, verdict: Verdict) -> Line:
