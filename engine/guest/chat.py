@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 Messages = Sequence[dict[str, str]]
 
 _PATH = "/chat/completions"
-_TOKENS_A_LINE = 32
+_TOKENS_A_LINE = 20
 _TEMPERATURE = 0.8
 _LARGEST_ANSWER = 2**20
 _RETRIES = 2

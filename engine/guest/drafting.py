@@ -72,7 +72,7 @@ class Drafting:
         settled = self._best.kept if revising else self._held
         for reading in readings(answer, self._form.size, settled):
             # A revision may spoil the good lines as it mends the bad, so they are put back.
-            for lines in [reading | settled, reading] if revising else [reading]:
+            for lines in [{**reading, **settled}, reading] if revising else [reading]:
                 if self.is_whole:
                     return
                 self._report()

@@ -40,7 +40,7 @@ def opening(form: Form, brief: Brief, held: Mapping[int, str]) -> str:
         rows += [
             hint for at in range(form.size) if at not in held for hint in _hint(form, at, held)
         ]
-    return "\n".join(rows)
+    return "\n".join([*rows, f"Send only the {form.size} lines."])
 
 
 def feedback(

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from rapback.engine.hearing.bars import read_bars
 from rapback.engine.hearing.scheme import find_scheme
-from rapback.engine.hearing.text import read_stanzas
+from rapback.engine.hearing.text import read_stanzas, strip_markup
 from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.schemas.forms import MAX_LINES, SCHEMES, letter
 from rapback.engine.schemas.repairs import RepairRequest
@@ -34,7 +34,7 @@ def read_manuscript(request: RepairRequest) -> Manuscript:
     blocks, notes = _blocks(request), []
     wanted = len(request.scheme or "")
     untitled = wanted and sum(map(len, blocks)) % wanted == 0
-    if len(blocks) > 1 and len(blocks[0]) == 1 and not (untitled or request.redo):
+    if len(blocks) > 1 and len(blocks[0]) == 1 and not untitled:
         blocks, notes = blocks[1:], ["I took your first row for a title, and left it out."]
     lines = ["".join(c for c in line if not is_invisible(c)) for block in blocks for line in block]
     if not lines or (len(lines) == 1 and not wanted):
@@ -75,16 +75,12 @@ def nearest_scheme(script: Manuscript, language: Language) -> str:
 
 
 def _blocks(request: RepairRequest) -> list[list[str]]:
-    if not request.redo:
-        return read_stanzas(request.text)
-    # These lines must come back as they are, even one that looks like a heading.
-    blocks: list[list[str]] = [[]]
-    for row in map(str.strip, request.text.splitlines()):
-        if row:
-            blocks[-1].append(row)
-        else:
-            blocks.append([])
-    return list(filter(None, blocks))
+    if request.redo and request.scheme:
+        rows = [line for row in request.text.splitlines() if (line := strip_markup(row))]
+        # The rows of a whole verse must all come back, even one that looks like a heading.
+        if len(rows) % len(request.scheme) == 0:
+            return [rows]
+    return read_stanzas(request.text)
 
 
 def _common(size: int) -> list[str]:
@@ -96,7 +92,7 @@ def _common(size: int) -> list[str]:
         if size % 4 == 0
     ]
     named = [scheme for scheme in (SCHEMES["limerick"], SCHEMES["sonnet"]) if len(scheme) == size]
-    return [*map(letter, [couplets, *quatrains]), *named, "A" * size]
+    return [letter(couplets), *map(letter, quatrains), *named, "A" * size]
 
 
 def _likeness(scheme: str, heard: Sequence[int]) -> int:

@@ -16,8 +16,8 @@ def surprises(voice: Voice, brief: Brief, lines: Mapping[int, str]) -> dict[int,
     """Give, in nats, how little an English voice's own model expects each line's last word."""
     if not isinstance(voice, SearchVoice) or voice.info.language != "en":
         return {}
-    kit, order, found = voice.kit(brief.effort), sorted(lines), {}
-    lexicon = kit.lexicon
+    kit, order = voice.kit(brief.effort), sorted(lines)
+    lexicon, found = kit.lexicon, dict[int, float]()
     for first in range(0, len(order), _BLOCK):
         tokens, ends = [lexicon.newline], {}
         for at in order[first : first + _BLOCK]:

@@ -2,11 +2,14 @@ import logging
 from email.utils import formatdate
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from kit.chat import HANG, HANG_UP, VERSE, completion, failure
 from pydantic import ValidationError
 from tiny import free_port
 
 from rapback.engine.guest.allowance import take_call
+from rapback.engine.guest.answers import readings
 from rapback.engine.guest.completions import retry_after
 from rapback.engine.schemas.errors import explain
 from rapback.engine.settings import EngineSettings
@@ -38,6 +41,17 @@ MUSING = "I need two rhymes on cat\nand two on dog, so let me see\nmaybe use the
 def test_the_verse_is_found_in_whatever_surrounds_it(booth, chat, answer):
     chat.script = [answer]
     assert booth().ask().text == TEXT
+
+
+_SCRAPS = ["\n", "\n\n", "a cat", " / ", "**", '"', "1. ", "(A)", ":", "🔥", "\x1b", "[", " "]
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(_SCRAPS), max_size=30), st.integers(1, 4))
+def test_any_answer_gives_printable_lines_in_their_places(scraps, size):
+    for reading in readings("".join(scraps), size, range(size // 2)):
+        assert reading.keys() <= set(range(size))
+        assert all(line and line.isprintable() for line in reading.values())
 
 
 def test_a_line_that_the_token_limit_cut_is_not_kept(booth, chat):

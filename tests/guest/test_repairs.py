@@ -150,8 +150,9 @@ def test_redo_changes_even_a_line_too_short_to_echo(fix):
 
 
 def test_redo_leaves_a_seed_line_off_the_meter_and_a_near_rhyme(fix):
-    before = ["Chorus time", VERSE[1], "And when she wakes she thinks the bed is mine", VERSE[3]]
+    before = ["Chorus", VERSE[1], "And when she wakes she thinks the bed is for us", VERSE[3]]
     assert changed(before, fix(before, scheme="ABAB", meter="10", redo=4)) == [4]
+    assert changed(VERSE, fix(["[Verse 1]", *VERSE], scheme="ABAB", redo=1)) == [1]
 
 
 def test_redo_of_a_reply_still_answers_the_challenge(fix):
