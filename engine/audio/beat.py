@@ -81,7 +81,7 @@ def lay(track: np.ndarray, sound: np.ndarray, seconds: float) -> None:
 
 
 def play_beat(style: Style, flow: Flow, samples: int, random: np.random.Generator) -> np.ndarray:
-    """Play the intro, a bar for each of the verse's, and a closing chord. `random` picks the key."""
+    """Play the intro, a bar for each of the verse's, and a closing chord. Chance picks the key."""
     groove, length = GROOVES[style], STEPS * flow.step
     root, loop = int(random.choice(_ROOTS)), _LOOPS[random.integers(len(_LOOPS))]
     kick = 0.9 * instruments.kick(groove.kick_decay)
@@ -100,6 +100,8 @@ def play_beat(style: Style, flow: Flow, samples: int, random: np.random.Generato
         for at, (offset, force, held) in enumerate(_hits(groove.chords, turn, length)):
             notes = (chord[at % len(chord)],) if groove.bells else chord
             level = 0.12 if groove.bells else 0.3
+            # The intro's chords carry it alone.
+            level *= 1.6 if turn < 0 else 1
             lay(track, level * force * keys(notes, held), start + offset)
         for sound, patterns in ((hat, groove.hats), (snare, groove.snares)):
             for offset, force, _ in _hits(patterns, turn, length):
@@ -114,7 +116,7 @@ def play_beat(style: Style, flow: Flow, samples: int, random: np.random.Generato
 
 
 def _hits(patterns: tuple[str, ...], turn: int, length: float) -> list[tuple[float, float, float]]:
-    """Give each hit's time in the bar, its force, and the seconds until the next or the bar's end."""
+    """Give each hit's time in the bar, its force, and the seconds for which it is held."""
     pattern = patterns[turn % len(patterns)]
     places, unit = [at for at, mark in enumerate(pattern) if mark in _FORCE], length / len(pattern)
     return [

@@ -14,9 +14,9 @@ PEAK = 0.8
 """Leaves room for Opus, whose output overshoots its input."""
 _VOICE = 0.13
 """The voice's level, as the root of its mean square."""
-_BEAT = 0.45
+_BEAT = 0.7
 """The beat's level against the voice's."""
-_DUCK = 0.55
+_DUCK = 0.5
 """How much of the beat above the bass makes way while the voice sounds."""
 _BASS = 180
 _ENCODINGS = {"wav": "PCM_16", "ogg": "OPUS"}
@@ -25,7 +25,7 @@ _ENCODINGS = {"wav": "PCM_16", "ogg": "OPUS"}
 def polish(line: np.ndarray) -> np.ndarray:
     """Bring a spoken line forward: less rumble, more presence, and an even level."""
     line = filtered(line, "highpass", 80)
-    line = line + 0.6 * filtered(line, "highpass", 2500)
+    line = line + 0.2 * filtered(line, "highpass", 2500)
     # A reader trails off towards the full stop, just where a rapper leans on the rhyme.
     loudness = np.sqrt(_smooth(line**2, 0.15) / np.mean(line**2) + 0.1)
     line = line / np.sqrt(loudness)

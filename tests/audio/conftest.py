@@ -1,0 +1,1 @@
+from kit.fixtures import *  # noqa: F403
