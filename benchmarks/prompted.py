@@ -24,14 +24,21 @@ def asking(topic: str, scheme: str) -> str:
     return f"A funny four-line rap about {topic}, rhyming {scheme}:\n"
 
 
-def main(topics_path: str, out: str) -> None:
-    source, chance = Source(LARGE_MODEL), np.random.default_rng(0)
-    decoder = Decoder(load_model(source, None, choose_device(None)))
+def examples() -> str:
     verses = [
         one for one in read_verses(Path(__file__).parents[1] / "verses") if one.kind == "topics"
     ]
-    shots = "".join(asking(v.prompt, v.scheme) + "\n".join(v.lines) + "\n\n" for v in verses[:4])
-    root = decoder.feed([(None, source.tokenizer.encode(shots).ids)])[0][-1]
+    return "".join(asking(v.prompt, v.scheme) + "\n".join(v.lines) + "\n\n" for v in verses[:4])
+
+
+def quatrain(sample: str) -> str:
+    return "\n".join(sample.split("\n\n")[0].splitlines()[:4])
+
+
+def main(topics_path: str, out: str) -> None:
+    source, chance = Source(LARGE_MODEL), np.random.default_rng(0)
+    decoder = Decoder(load_model(source, None, choose_device(None)))
+    root = decoder.feed([(None, source.tokenizer.encode(examples()).ids)])[0][-1]
     asked = [
         (topic, ("ABAB", "AABB")[at % 2])
         for at, topic in enumerate(Path(topics_path).read_text("utf-8").splitlines())
@@ -49,7 +56,7 @@ def main(topics_path: str, out: str) -> None:
                 tokens.append(int(np.argmax(node.following / TEMPERATURE + luck)))
             branches = [(node, tokens[-1:]) for node, tokens in zip(nodes, written, strict=True)]
         for (topic, scheme), tokens in zip(batch, written, strict=True):
-            text = "\n".join(source.tokenizer.decode(tokens).split("\n\n")[0].splitlines()[:4])
+            text = quatrain(source.tokenizer.decode(tokens))
             kept += not [fault for fault in faults(text, scheme, "flow") if "uneven" not in fault]
             samples.append(Sample(system=Path(out).stem, prompt=f"Topic: {topic}", text=text))
     write_samples(samples, Path(out))
