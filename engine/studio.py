@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rapback.engine import audio
-from rapback.engine.model.memory import bound_kernel_caches
+from rapback.engine.model.memory import bound_kernel_caches, collect_garbage_seldom
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.schemas.verses import Verse
@@ -24,6 +24,7 @@ class Studio:
     def __init__(self, settings: EngineSettings) -> None:
         self.settings = settings
         bound_kernel_caches()
+        collect_garbage_seldom()
 
     @cached_property
     def voices(self) -> dict[str, "Voice"]:

@@ -1,7 +1,5 @@
 """Loading a model to write with: its adapter merged in, and its int8 weights kept on disk."""
 
-import hashlib
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from rapback.engine.model.files import keep_file
+from rapback.engine.model.files import fingerprint, keep_file, make_way
 from rapback.engine.model.gpu_stepper import lane_for
 from rapback.engine.model.linear import TURN, Panels, frozen_linear, has_int8, int8_linear, quantise
 from rapback.engine.model.source import Source
@@ -61,15 +59,8 @@ def load_model(
 
 
 def _packing_folder(root: Path, source: Source, adapter: Path | None) -> Path:
-    digest = hashlib.sha256(_PACKING + (adapter.read_bytes() if adapter else b""))
-    for path in source.files:
-        digest.update(f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime}".encode())
-    folder = root / digest.hexdigest()[:16]
-    if not folder.exists():
-        # Each is as large as the model, and an upgrade leaves the last one unused.
-        by_age = sorted(root.glob("*/"), key=lambda old: old.stat().st_mtime, reverse=True)
-        for old in by_age[_KEPT_PACKINGS - 1 :]:
-            shutil.rmtree(old, ignore_errors=True)
+    folder = root / fingerprint(_PACKING + (adapter.read_bytes() if adapter else b""), source.files)
+    make_way(folder, _KEPT_PACKINGS)
     return folder
 
 

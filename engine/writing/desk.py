@@ -41,11 +41,14 @@ class Desk:
         self.chance = np.random.default_rng(brief.seed)
         self.at = 0
         """The line being written."""
-        self.beam = Beam(
-            self.decoder, lexicon, self.chance, lambda: brief.report(self.at, form.size)
-        )
         self.length = len(form.meter.pattern) or form.length or craft.length
         self._said = [hear(form, line) for line in brief.said if form.keys(line)]
+
+    @property
+    def beam(self) -> Beam:
+        """Not kept, since a cycle would hold the model's cache until the collector ran."""
+        report = partial(self.brief.report, self.at, self.form.size)
+        return Beam(self.decoder, self.lexicon, self.chance, report)
 
     def bars(self, draft: Draft) -> Iterator[Bar]:
         """The rules for a draft's next line: a bar for each way that it may end."""

@@ -21,7 +21,7 @@ from rapback.engine.writing.critic import Critic
 from rapback.engine.writing.draft import Likelihood
 from rapback.engine.writing.english_header import MOODS, STYLES, english_header
 from rapback.engine.writing.flair import flair
-from rapback.engine.writing.lexicon import Lexicon
+from rapback.engine.writing.kept_lexicon import kept_lexicon
 from rapback.engine.writing.search_voice import Kit, SearchVoice
 
 ENGLISH = CHECKPOINTS / "english"
@@ -73,7 +73,7 @@ def english_kit(
     source = Source(name)
     adapter = tuning / "adapter.safetensors" if tuning else None
     model = load_model(source, adapter, device, cache_dir)
-    lexicon = Lexicon(english(), source.tokenizer, words)
+    lexicon = kept_lexicon(english(), source, words, cache_dir)
     # A voice that was trained on a guest model has an adapter, but no critic.
     critic = tuning / "critic.safetensors" if tuning else None
     craft = Craft(

@@ -51,7 +51,11 @@ def _number(numbers: dict[str, int], labels: Iterable[str]) -> Ids:
 
 class Lexicon:
     def __init__(
-        self, language: Language, tokenizer: Tokenizer, words: Mapping[str, float]
+        self,
+        language: Language,
+        tokenizer: Tokenizer,
+        words: Mapping[str, float],
+        known: Sequence[Entry] = (),
     ) -> None:
         """`words` gives each spelling's `endings`. An entry has one sound, its commonest."""
         self.language, self.tokenizer = language, tokenizer
@@ -68,7 +72,7 @@ class Lexicon:
         self._parent: Lexicon | None = None
         self._own: frozenset[int] = frozenset()
         """The first tokens of the words that the parent lacks."""
-        self._add(self._enter(words))
+        self._add([*known, *self._enter(words)])
         self.newline, self.open, self.close, self.comma = (
             self.encode(mark)[-1] for mark in (NEWLINE, OPEN, CLOSE, COMMA)
         )
