@@ -59,7 +59,8 @@ def hindi(lines: int) -> str:
 def plain(lines: int, between: str = "\n") -> str:
     """Lines that pass the screen, which would stop early at a fault."""
     start = _chance.randrange(1000)
-    return between.join(f"we saw {start + at} ducks by the lake" for at in range(lines))
+    places = ["lake", "road", "shop", "hill", "gate"]
+    return between.join(f"we saw {start + at} ducks by the {places[at % 5]}" for at in range(lines))
 
 
 def form(lines: int) -> dict[str, Any]:
@@ -142,8 +143,8 @@ ENDPOINTS: list[Case] = [
         "2 earlier rounds",
         lambda n, _: quick(text=plain(1), rounds=rounds(2 * n, "text", "reply")),
     ),
-    ("/v1/repairs", "2 lines", lambda n, _: quick(text=text(2 * n), scheme=form(2 * n)["scheme"])),
-    ("/v1/repairs", "3 lines, and no scheme", lambda n, _: quick(text=text(3 * n))),
+    ("/v1/repairs", "2 lines", lambda n, _: quick(text=plain(2 * n), scheme=form(2 * n)["scheme"])),
+    ("/v1/repairs", "3 lines, and no scheme", lambda n, _: quick(text=plain(3 * n))),
     ("/v1/analyses", "16 lines", lambda n, _: {"text": text(16 * n)}),
     ("/v1/analyses", "100 lines", lambda n, _: {"text": text(100 * n)}),
     ("/v1/analyses", "100 lines of Hindi", lambda n, _: {"text": hindi(100 * n)}),
@@ -163,6 +164,7 @@ ENDPOINTS: list[Case] = [
             "rounds": rounds(2 * n, "first", "second"),
         },
     ),
+    ("/v1/performances", "2 lines", lambda n, _: {"text": plain(2 * n), "seed": 0}),
     ("/v1/rhymes", "20 of each kind", lambda n, _: {"word": words(1)[0], "limit": 20 * n}),
     ("/v1/rhymes", "50 blocked and 20 taught words", lambda n, _: {"word": "day", **server(n)}),
     ("/v1/screenings", "12 lines", lambda n, _: {"text": plain(12 * n)}),
@@ -176,11 +178,11 @@ ENDPOINTS: list[Case] = [
 TERMINAL: list[Case] = [
     ("rap", "2 lines", lambda n, _: Call([form(2 * n)["scheme"], *_FAST])),
     ("battle", "a challenge of 8 lines", lambda n, _: Call([plain(8 * n), *_FAST])),
-    ("chat", "1 message", lambda n, _: Call([], text(n) + "\n")),
+    ("chat", "1 message", lambda n, _: Call([], f"{plain(1)}\n" * n)),
     (
         "fix",
         "2 lines",
-        lambda n, _: Call(["-", "--scheme", form(2 * n)["scheme"], *_FAST], text(2 * n)),
+        lambda n, _: Call(["-", "--scheme", form(2 * n)["scheme"], *_FAST], plain(2 * n)),
     ),
     ("analyze", "16 lines", lambda n, _: Call([], text(16 * n))),
     ("rhymes", "20 of each kind", lambda n, _: Call([*words(1), "--limit", 20 * n])),

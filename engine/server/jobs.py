@@ -1,6 +1,7 @@
 """Running requests off the event loop, with a queue, a deadline and cancellation."""
 
 import asyncio
+import gc
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -82,6 +83,9 @@ class Jobs:
 
     def warm(self) -> None:
         self._studio.warm()
+        # Walking torch and the lexicons, each full collection would stall every request.
+        gc.collect()
+        gc.freeze()
 
     async def check(self) -> None:
         """Once warm, always ready."""
