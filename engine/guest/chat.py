@@ -13,7 +13,6 @@ import aiohttp
 from rapback.engine.guest.allowance import take_call
 from rapback.engine.guest.completions import BUSY, DOWN, GuestError, read_completion, retry_after
 from rapback.engine.guest.settings import GuestSettings
-from rapback.engine.server.aside import stepping_aside
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +65,7 @@ class Visit:
 
         Each is a call of its own, since many servers ignore or refuse `n`.
         """
-        with stepping_aside():
-            results = asyncio.run(self._gather(messages, count))
+        results = asyncio.run(self._gather(messages, count))
         errors = [each for each in results if isinstance(each, GuestError)]
         for cause in dict.fromkeys(map(str, errors)):
             log.warning("No draft from the guest: %s.", cause)

@@ -8,6 +8,7 @@ from rapback.engine.guest.chat import Chat
 from rapback.engine.guest.drafting import Drafting
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.verses import VoiceInfo
+from rapback.engine.server.aside import stepping_aside
 from rapback.engine.settings import EngineSettings
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.form import Form
@@ -43,7 +44,9 @@ class GuestVoice(Voice):
         if len(held) == form.size:
             return Written([held[at] for at in range(form.size)], GUEST, self.info.model)
         drafting = Drafting(self._chat, form, brief, held)
-        drafting.run()
+        # Once for all rounds, or the guest's time would run out in the queue between them.
+        with stepping_aside():
+            drafting.run()
         return self._finish(form, brief, kept, drafting)
 
     def _finish(
