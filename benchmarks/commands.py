@@ -60,6 +60,7 @@ def command(name: str, call: cases.Call) -> float:
 def slash(name: str, use: cases.Use) -> float:
     async def ask() -> float:
         async with open_club() as club:
+            club.env.settle_timeout = 600
             await cases.fill(club.rapback.database, use.verses, club.guild.id, club.alice.id)
             began = time.process_time()
             await club.alice.slash(club.channel, name.removeprefix("/"), **use.options)

@@ -14,9 +14,12 @@ def prepare(own: bool) -> None:
     """Call before Ray is imported, which is when it reads these. An own cluster is private."""
     # A late call during the shutdown would otherwise start a new cluster, with Ray's defaults.
     os.environ.update(RAY_ENABLE_AUTO_CONNECT="0", RAY_USAGE_STATS_ENABLED="0")
+    # It takes SIGTERM for a crash.
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"
     if own:
         os.environ.update(
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this means loopback.
+            RAY_worker_niceness="0",  # Or any other busy process would starve the replicas.
             # Whoever can call Ray can run code, and other users can reach loopback.
             RAY_AUTH_MODE="token",
             RAY_AUTH_TOKEN=secrets.token_hex(),

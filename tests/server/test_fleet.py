@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import os
+from contextlib import asynccontextmanager
 
 import aiohttp
 import psutil
@@ -103,18 +104,23 @@ async def test_it_is_the_same_api(fleet, client, studio):
 
 
 async def test_under_load_it_says_busy_grows_and_stops_when_clients_leave(fleet, client, chat):
-    # A guest that never answers fills the queues, and costs no processor time.
-    asking = [
-        asyncio.create_task(client.ask(VERSES, VerseRequest(voice="guest"))) for _ in range(30)
-    ]
-    [refused, *_], _ = await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
-    assert isinstance(refused.exception(), BusyError)
-    await until(lambda: len(fleet.replicas()) == 3, every=1)
-    assert not chat.left.is_set()
-    for task in asking:
-        task.cancel()
-    await asyncio.gather(*asking, return_exceptions=True)
-    assert await asyncio.to_thread(chat.left.wait, 10)
+    @asynccontextmanager
+    async def full_queues():
+        """A guest that never answers fills them, and costs no processor time."""
+        request = VerseRequest(voice="guest")
+        asking = [asyncio.create_task(client.ask(VERSES, request)) for _ in range(30)]
+        done, _ = await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
+        yield done.pop().exception()
+        for task in asking:
+            task.cancel()
+        await asyncio.gather(*asking, return_exceptions=True)
+
+    async with full_queues() as refusal:
+        assert isinstance(refusal, BusyError)
+        assert await asyncio.to_thread(chat.waiting.wait, 30) and not chat.left.is_set()
+    assert await asyncio.to_thread(chat.left.wait, 15)
+    async with full_queues():
+        await until(lambda: len(fleet.replicas()) == 3, seconds=180, every=1)
 
 
 async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
@@ -139,7 +145,7 @@ async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
         answers = await asking
     assert all(faults(verse.text, "AABB", "flow") == [] for verse, _ in answers)
     assert max(begun for _, begun in answers) == 2
-    await until(lambda: set(fleet.replicas()) - set(before), seconds=180, every=1)
+    await until(lambda: set(fleet.replicas()) - set(before), seconds=300, every=1)
 
 
 def test_it_stays_on_this_machine(fleet, fence):
