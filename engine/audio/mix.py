@@ -10,9 +10,9 @@ from rapback.engine.audio import RATE
 from rapback.engine.audio.instruments import filtered
 from rapback.engine.schemas.performances import Format
 
-PEAK = 0.8
+PEAK = 0.7
 """Leaves room for Opus, whose output overshoots its input."""
-_VOICE = 0.13
+_VOICE = 0.114
 """The voice's level, as the root of its mean square."""
 _BEAT = 0.7
 """The beat's level against the voice's."""

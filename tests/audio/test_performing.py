@@ -117,4 +117,9 @@ async def test_without_the_extra_the_button_hides_and_the_command_names_it(live_
     assert "Perform" not in shown
     answer = (await live_club.bob.slash(live_club.channel, "perform", text="hello")).response
     assert "audio extra" in answer.content
-    assert "pip install '.[audio]'" in str(run("hello there", "--out", "verse.wav").exception)
+
+
+def test_without_the_extra_the_terminal_says_how_to_install_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(audio, "_EXTRA", ("a_package_that_is_not_installed",))
+    failure = run("hello there", "--out", tmp_path / "verse.wav").exception
+    assert "pip install '.[audio]'" in str(failure)
