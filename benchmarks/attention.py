@@ -41,7 +41,6 @@ def trial(
     size: int, general: Tokens, own: Tokens, chunks: int, lines: int, run: tuple[str, int]
 ) -> tuple[float, ...]:
     kind, seed = run
-    torch.set_num_threads(1)
     torch.manual_seed(seed)
     network = (Summing if kind == "as coded" else Gru)(size, attention=kind != "none")
     loss = grover.learn(network, general, own, chunks, None, lambda news: None)

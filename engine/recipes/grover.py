@@ -132,7 +132,7 @@ class GroverVoice(DrawnVoice):
         usable = self._usable(pattern, slot)
         context = self.words.encode(line.keys for line in slot.before).tolist()
         for _ in range(_DRAWS):
-            written, at = [], 0
+            written, at = list[int](), 0
             while at < len(pattern):
                 # Masking draws as the paper's rejection does, without the wait.
                 odds = self.network.odds(context + written)[lexicon.first_tokens]
