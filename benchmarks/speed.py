@@ -26,7 +26,7 @@ from rapback.engine.settings import LARGE_MODEL, SMALL_MODEL, EngineSettings
 from rapback.engine.studio import Studio
 
 CPU = torch.device("cpu")
-PROMPT, STEPS, SAMPLE, BATCH = 48, 12, 46, 32
+PROMPT, STEPS, SAMPLE, BATCH = 48, 9, 46, 32
 
 
 def gguf(options: argparse.Namespace, name: str) -> Path:
@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("--random-weights", type=Path, help="has config.json and tokenizer.json")
     parser.add_argument("--replicas", type=int, nargs="*", default=[1, 8], help="under load")
     options = parser.parse_args()
-    options.verses, options.patience = (4, 45) if options.quick else (20, 600)
+    options.verses, options.patience = (4, 30) if options.quick else (20, 600)
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     print(f"torch {torch.__version__}, {torch.get_num_threads()} threads")

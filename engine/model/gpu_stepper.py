@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from concurrent.futures import Future
 from functools import partial
+from typing import cast
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -33,9 +34,9 @@ def lane_for(model: Transformer) -> "Lane | None":
     with _opening:
         if model not in _lanes:
             try:
-                _lanes[model] = Lane(proxy(model))
-            except (ImportError, RuntimeError) as error:
-                log.warning("The GPU will be slow, since it lacks Triton or gcc: %s", error)
+                _lanes[model] = Lane(cast(Transformer, proxy(model)))
+            except Exception as error:  # Triton passes on the errors of whatever tool it lacks.
+                log.warning("The GPU will be slow, for want of Triton, gcc or memory: %s", error)
                 _lanes[model] = None
         return _lanes[model]
 
@@ -111,7 +112,8 @@ class Lane:
         return odds[:count].copy_(logprobs), torch.stack(states, 1, out=stacked[:count])
 
     def _run_waiting(self) -> None:
-        taken, count = [], 0
+        taken: list[tuple[Step, Future[Result]]] = []
+        count = 0
         while self._waiting:
             count += len(self._waiting[0][0].tokens)
             if taken and count > _BUCKETS[-1]:

@@ -16,6 +16,7 @@ Ids = NDArray[np.intp]
 Logprobs = NDArray[np.float32]
 Ranking = tuple[Ids, Logprobs]
 """Each [nodes, most]: tokens, likeliest first, and their log-probabilities. -inf fills a row."""
+_LIKELY = -10.0
 
 
 @dataclass(slots=True, eq=False)
@@ -45,13 +46,19 @@ class Choices:
 
     def __init__(self, tokens: Ids) -> None:
         self.tokens = tokens
+        self._mask: NDArray[np.bool_] | None = None
         self._barred: Tensor | None = None
+
+    def mask(self, vocabulary: int) -> NDArray[np.bool_]:
+        if self._mask is None:
+            self._mask = np.zeros(vocabulary, bool)
+            self._mask[self.tokens] = True
+        return self._mask
 
     def barred(self, odds: Tensor) -> Tensor:
         if self._barred is None:
-            barred = np.ones(odds.shape[1], bool)
-            barred[self.tokens] = False
-            self._barred = torch.from_numpy(barred).to(odds.device, non_blocking=True)
+            barred = torch.from_numpy(~self.mask(odds.shape[1]))
+            self._barred = barred.to(odds.device, non_blocking=True)
         return self._barred
 
 
@@ -66,10 +73,10 @@ def rank_few(nodes: Sequence[Node], tokens: Sequence[Collection[int]], most: int
     logprobs = _look_up(nodes, owners, flat)
     order = np.lexsort((-logprobs, owners))
     places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    ranking, kept = _blank(len(nodes), most), places < most
-    for table, column in zip(ranking, (flat, logprobs), strict=True):
-        table[owners[kept], places[kept]] = column[order[kept]]
-    return ranking
+    (ranked, values), kept = _blank(len(nodes), most), places < most
+    cells = owners[kept], places[kept]
+    ranked[cells], values[cells] = flat[order[kept]], logprobs[order[kept]]
+    return ranked, values
 
 
 def rank_many(nodes: Sequence[Node], choices: Sequence[Choices], most: int) -> Ranking:
@@ -84,12 +91,14 @@ def rank_many(nodes: Sequence[Node], choices: Sequence[Choices], most: int) -> R
 def _rank_here(odds: Tensor, rows: Ids, choices: list[Choices], most: int) -> Ranking:
     table, (tokens, logprobs) = odds.numpy(), _blank(len(rows), most)
     for at, (row, choice) in enumerate(zip(rows, choices, strict=True)):
-        found = table[row].take(choice.tokens)
-        # Finding the bar and then what clears it is quicker than `argpartition`.
-        bar = np.partition(found, -most)[-most] if len(found) > most else -np.inf
-        top = (found >= bar).nonzero()[0]
-        top = top[(-found[top]).argsort()[:most]]
-        tokens[at, : len(top)], logprobs[at, : len(top)] = choice.tokens[top], found[top]
+        # Scanning a row for its few likely tokens is quicker than picking thousands out of it.
+        likely = (table[row] > _LIKELY).nonzero()[0]
+        if len(among := likely[choice.mask(table.shape[1])[likely]]) < most:
+            among = choice.tokens
+        found = table[row].take(among)
+        top = found.argpartition(-most)[-most:] if len(among) > most else np.arange(len(among))
+        top = top[(-found[top]).argsort()]
+        tokens[at, : len(top)], logprobs[at, : len(top)] = among[top], found[top]
     return tokens, logprobs
 
 

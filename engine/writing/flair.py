@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
 
 from wordfreq import zipf_frequency
 
@@ -47,22 +46,24 @@ def echo(before: Sequence[str], key: str) -> int:
     >>> echo(["backpack", "on", "the", "snack"], "rack"), echo(["cat"], "hat")
     (2, 0)
     """
-    earlier = tuple(before[-REACH:])
-    said, ends = _heard(earlier)
-    heard = said + _vowels(key)
-    if heard == said or heard[-2:] not in said:
-        return 0
-    others, run = [end for end, word in zip(ends, earlier, strict=True) if word != key], 1
-    while run < min(len(heard), _LONGEST):
-        tail = heard[-run - 1 :]
-        if not (others := [end for end in others if end.endswith(tail)]):
-            break
-        run += 1
-    return run if run > 1 else 0
+    said, ends = _heard(tuple(before[-REACH:]))
+    vowels, longest = _vowels(key), 0
+    heard = said + vowels
+    for word, end in ends.get(heard[-2:], ()) if vowels and len(heard) > 1 else ():
+        run, most = 2, min(len(end), _LONGEST)
+        while run < most and end[-run - 1] == heard[-run - 1]:
+            run += 1
+        if run > longest and word != key:
+            longest = run
+    return longest
 
 
-@lru_cache(maxsize=64)
-def _heard(words: tuple[str, ...]) -> tuple[str, list[str]]:
-    """Give the words' vowels: all, and up to each word's end. A line tries many next words."""
-    ends = list(accumulate(map(_vowels, words)))
-    return ends[-1] if ends else "", ends
+@lru_cache(maxsize=256)
+def _heard(words: tuple[str, ...]) -> tuple[str, dict[str, list[tuple[str, str]]]]:
+    """Give the words' vowels; and by its last two, each word with the vowels up to its end."""
+    said = ""
+    ends: dict[str, list[tuple[str, str]]] = {}
+    for word in words:
+        said += _vowels(word)
+        ends.setdefault(said[-2:], []).append((word, said))
+    return said, ends

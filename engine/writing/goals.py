@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from rapback.engine.sound.language import Sound
 from rapback.engine.writing.form import Form
-from rapback.engine.writing.lexicon import Lexicon, Mask, last_sound
+from rapback.engine.writing.lexicon import Ids, Lexicon, Mask, last_sound
 
 _PLENTY = 0.3
 """A rhyme with this share of the richest one's answers has enough, or all would open on "day"."""
@@ -114,15 +115,22 @@ class Goals:
             return Goal(free)
         lexicon = self._lexicon
         rhymes, endings = lexicon.rhymes, lexicon.endings * free
-        stride = lexicon.onsets.max() + 1
-        pairs, pair = np.unique(rhymes * stride + lexicon.onsets, return_inverse=True)
+        pair, rhyme_of_pair = self._pairs
         by_pair = np.bincount(pair, endings)
-        choices = np.bincount(pairs // stride, by_pair > 0)[rhymes] * free
+        choices = np.bincount(rhyme_of_pair, by_pair > 0)[rhymes] * free
         # Some to spare where a rhyme must last, so that its last line still has a choice.
         wanted = min(lines if lines == 2 else lines + 3, choices.max())
         answers = np.bincount(rhymes, endings)[rhymes] - by_pair[pair]
         promise = np.log((answers.clip(1e-3) / max(_PLENTY * answers.max(), 1e-3)).clip(max=1))
         return Goal(free & (choices >= wanted), promise=promise)
+
+    @cached_property
+    def _pairs(self) -> tuple[Ids, Ids]:
+        """Number the pairs of a rhyme and an onset. Give each entry's pair, each pair's rhyme."""
+        rhymes, onsets = self._lexicon.rhymes, self._lexicon.onsets
+        stride = onsets.max() + 1
+        pairs, pair = np.unique(rhymes * stride + onsets, return_inverse=True)
+        return pair, pairs // stride
 
     def _rhyming(self, free: Mask, partners: list[Sound]) -> Mask:
         lexicon = self._lexicon

@@ -11,7 +11,7 @@ VOCABULARY, MOST = 60, 5
 def question(seed):
     """Nodes from three steps, shuffled, each with its own tokens: none, few or many."""
     chance, seeded = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
-    steps = [torch.randn(4, VOCABULARY, generator=seeded) for _ in range(3)]
+    steps = [torch.randn(4, VOCABULARY, generator=seeded) - level for level in (5, 11, 20)]
     places = chance.integers((3, 4), size=(seed * 3, 2)).tolist()
     nodes = [Node(0, row, odds=steps[step]) for step, row in places]
     return nodes, [chance.permutation(VOCABULARY)[: chance.choice([0, 2, 30])] for _ in nodes]
