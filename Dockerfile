@@ -5,7 +5,7 @@ FROM python:3.11-slim
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 
-# The engine compiles its kernels for the host's processor or GPU when it first starts.
+# On a GPU, Triton needs a C compiler.
 RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev \
     && rm -r /var/lib/apt/lists/*
 COPY constraints.txt /source/

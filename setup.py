@@ -16,7 +16,7 @@ setup(
     package_data={
         "": [
             f"**/*.{kind}"
-            for kind in ("safetensors", "json", "txt", "tsv", "gz", "md", "mako", "ttf", "c", "h")
+            for kind in ("safetensors", "json", "txt", "tsv", "gz", "md", "mako", "ttf")
         ]
     },
 )

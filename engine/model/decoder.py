@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from rapback.engine.model.gpu_stepper import GpuStepper, lane_for
-from rapback.engine.model.native_stepper import NativeStepper, runs_natively
 from rapback.engine.model.odds import Node, logprobs_of
 from rapback.engine.model.stepper import PlainStepper, Step, Stepper
 from rapback.engine.model.transformer import Transformer
@@ -18,7 +17,7 @@ from rapback.engine.model.transformer import Transformer
 def _fastest_stepper(model: Transformer) -> Stepper:
     if lane := lane_for(model):
         return GpuStepper(model, lane)
-    return NativeStepper(model) if runs_natively(model) else PlainStepper(model)
+    return PlainStepper(model)
 
 
 class Decoder:

@@ -7,26 +7,12 @@ out, with no calibration data. Every private torch operator that rapback uses is
 
 import math
 import platform
-from collections.abc import Callable
 from functools import cache
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
-from rapback.engine.model import native
-
-TURN = 64
-PANEL = 32
-Panels = NDArray[np.void]
-"""A weight in the order that kernels/linear.h reads it."""
-
-
-def _panel_type(inputs: int) -> np.dtype[np.void]:
-    fours = ("fours", np.int32, (inputs // 4, PANEL))  # Four codes to a number.
-    return np.dtype([("scales", np.float32, PANEL), ("sums", np.int32, PANEL), fours])
+_LARGEST_TURN = 64
 
 
 def has_int8(device: torch.device) -> bool:
@@ -53,9 +39,10 @@ def _hadamard(size: int) -> Tensor:
 
 
 def _turn(rows: Tensor) -> Tensor:
+    size = math.gcd(rows.shape[1], _LARGEST_TURN)
     # oneDNN's product, since torch's default runs at half speed on AMD processors.
-    blocks = rows.reshape(-1, TURN)
-    turned = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(TURN), None, "none", [], "")
+    blocks = rows.reshape(-1, size)
+    turned = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(size), None, "none", [], "")
     return turned.view(rows.shape)
 
 
@@ -63,65 +50,22 @@ def _peak(rows: Tensor) -> Tensor:
     return torch.maximum(rows.amax(1, True), rows.amin(1, True).neg_()).clamp_min_(1e-30)
 
 
-def quantise(weight: Tensor) -> Panels:
-    """Give a weight [out, in] as turned int8 codes, with a scale for each output."""
-    panels = np.zeros(-(-len(weight) // PANEL), _panel_type(weight.shape[1]))
-    for at in range(0, len(panels), 16):  # A piece at a time stays in the processor's cache.
-        turned = _turn(weight[at * PANEL : (at + 16) * PANEL].float())
-        scales = _peak(turned) / 127
-        padding = (0, 0, 0, -len(turned) % PANEL)
-        codes = functional.pad(turned.div_(scales).round_(), padding)
-        piece = panels[at : at + 16]
-        piece["scales"] = functional.pad(scales, padding).view(-1, PANEL)
-        piece["sums"] = codes.sum(1).view(-1, PANEL)
-        piece["fours"] = codes.char().view(torch.int32).view(len(piece), PANEL, -1).mT
-    return panels
+def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Give a weight as turned int8 codes [out, in], with a scale for each row."""
+    codes, scales = [], []
+    for rows in weight.split(1024):  # A piece at a time stays in the processor's cache.
+        turned = _turn(rows.float())
+        scale = _peak(turned) / 127
+        codes.append(turned.div_(scale).round_().to(torch.int8))
+        scales.append(scale[:, 0])
+    return torch.cat(codes), torch.cat(scales)
 
 
-def _outputs(panels: Panels) -> int:
-    """Outputs that only pad the last panel have no scale."""
-    return PANEL * len(panels) - int((panels[-1]["scales"] == 0).sum())
-
-
-class NativeLinear:
-    """Runs on rapback's own kernels, which read the panels where they lie, even in a file."""
-
-    def __init__(self, panels: Panels) -> None:
-        self.panels = _aligned(panels)
-        self.inputs, self.outputs = 4 * panels["fours"].shape[1], _outputs(panels)
-        self.padded = PANEL * len(panels)
-
-    def described(self, bias: Tensor | None = None) -> native.Linear:
-        return native.Linear(self.panels.ctypes.data, native.at(bias), self.inputs, self.padded)
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        if rows.shape[1:] != (self.inputs,):
-            raise ValueError(f"Rows of {self.inputs} were expected, not {tuple(rows.shape)}.")
-        rows, out = rows.float().contiguous(), torch.empty(len(rows), self.padded)
-        coded = native.room_for_codes(len(rows), self.inputs)
-        step = native.Step(torch.get_num_threads(), len(rows), coded=native.at(coded))
-        native.call("run_linear", step, self.described(), rows, out)
-        return out if self.padded == self.outputs else out[:, : self.outputs].contiguous()
-
-
-def _aligned(panels: Panels) -> Panels:
-    """A vector that straddles two lines of the processor's cache takes two loads."""
-    if panels.ctypes.data % 64 == 0:
-        return panels
-    copy = torch.from_numpy(panels.view(np.uint8)).clone()
-    return copy.numpy().view(panels.dtype)
-
-
-class OneDnnLinear:
-    """The same product, more slowly, where there is no C compiler."""
-
-    def __init__(self, panels: Panels) -> None:
-        count = _outputs(panels)
-        fours = np.ascontiguousarray(panels["fours"].transpose(0, 2, 1))
-        codes = torch.from_numpy(fours).view(torch.int8).flatten(0, 1)[:count]
+class Int8Linear:
+    def __init__(self, codes: Tensor, scales: Tensor) -> None:
         self._packed = torch.ops.onednn.qlinear_prepack(codes, [32, codes.shape[1]])
-        self._scales = torch.from_numpy(panels["scales"].flatten()[:count])
-        self._zeros = torch.zeros(count, dtype=torch.long)
+        self._scales = scales.clone()
+        self._zeros = torch.zeros(len(scales), dtype=torch.long)
         # Without VNNI, sums of two products saturate at 16 bits, so inputs give up a bit.
         self._zero = 128 if has_vnni() else 64
 
@@ -138,20 +82,16 @@ class OneDnnLinear:
 
 class FloatLinear:
     def __init__(self, weight: Tensor) -> None:
-        self.weight = weight
+        self._weight = weight
 
     def __call__(self, rows: Tensor) -> Tensor:
-        return functional.linear(rows, self.weight)
+        return torch.nn.functional.linear(rows, self._weight)
 
 
-def int8_linear(panels: Panels) -> NativeLinear | OneDnnLinear:
-    return NativeLinear(panels) if native.kernels() else OneDnnLinear(panels)
-
-
-def frozen_linear(weight: Tensor, device: torch.device) -> Callable[[Tensor], Tensor]:
+def frozen_linear(weight: Tensor, device: torch.device) -> Int8Linear | FloatLinear:
     """Give the fastest layer that this device has for a weight [out, in]."""
-    if has_int8(device) and weight.shape[1] % TURN == 0:
-        return int8_linear(quantise(weight))
+    if has_int8(device):
+        return Int8Linear(*quantise(weight))
     return FloatLinear(weight.to(device, float_type(device)))
 
 

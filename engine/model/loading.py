@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-import numpy as np
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from rapback.engine.model.files import fingerprint, keep_file, make_way
 from rapback.engine.model.gpu_stepper import lane_for
-from rapback.engine.model.linear import TURN, Panels, frozen_linear, has_int8, int8_linear, quantise
+from rapback.engine.model.linear import Int8Linear, frozen_linear, has_int8, quantise
 from rapback.engine.model.source import Source
 from rapback.engine.model.transformer import Linear, Transformer
 from rapback.engine.schemas.errors import SetupError
 
-_PACKING = b"hadamard-64-int8-panels"
+_PACKING = b"hadamard-64-int8"
 """Names the cache's format: change it whenever `quantise` changes."""
 _KEPT_PACKINGS = 4
 
@@ -47,13 +46,12 @@ def load_model(
     folder = _packing_folder(cache / "packed", source, adapter)
 
     def packed(name: str) -> Linear:
-        path = folder / f"{name}.npy"
-        if (panels := _mapped(path)) is None:
-            if (floats := weight(name)).shape[1] % TURN:
-                return frozen_linear(floats, device)
-            panels = quantise(floats)
-            keep_file(path, lambda partial: np.save(partial, panels))
-        return int8_linear(panels)
+        path = folder / f"{name}.safetensors"
+        if path.exists():
+            return Int8Linear(**load_file(path))
+        codes, scales = quantise(weight(name))
+        keep_file(path, lambda partial: save_file({"codes": codes, "scales": scales}, partial))
+        return Int8Linear(codes, scales)
 
     return Transformer(source, packed, device)
 
@@ -62,11 +60,3 @@ def _packing_folder(root: Path, source: Source, adapter: Path | None) -> Path:
     folder = root / fingerprint(_PACKING + (adapter.read_bytes() if adapter else b""), source.files)
     make_way(folder, _KEPT_PACKINGS)
     return folder
-
-
-def _mapped(path: Path) -> Panels | None:
-    """Mapped, not read: a start is quick, and engines on one machine share the memory."""
-    try:
-        return np.asarray(np.load(path, mmap_mode="r"))
-    except (OSError, ValueError, EOFError):
-        return None
