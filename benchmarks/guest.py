@@ -63,7 +63,7 @@ def marks(row: dict[str, Any]) -> dict[str, int]:
         "unaided, in form": any(not verify(form, draft).faults for draft in drafts),
         "aided, in form": not verify(form, lines).faults,
         "aided, by the plain dictionary": all("uneven" in fault for fault in plain),
-        "aided, spread of three": any("uneven" in fault for fault in plain),
+        "aided, spread over two by it": any("uneven" in fault for fault in plain),
         "wholly the guest's": row["voice"] == "guest" and not row["notes"],
         "wholly local": row["voice"] != "guest",
         "lines that are the guest's": sum(line in "".join(row["answers"]) for line in lines),

@@ -1,6 +1,6 @@
 """Drafts from the guest, checked and sent back until they keep the form or the rounds run out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from rapback.engine.guest import prompts
@@ -12,6 +12,7 @@ from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.form import Form
 from rapback.engine.writing.nudges import nudge
 from rapback.engine.writing.salvage import Surprises, salvage
+from rapback.engine.writing.verifier import verify_some
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,19 @@ class Drafting:
     def _check(self, lines: Mapping[int, str]) -> Attempt:
         own = {at: line for at, line in lines.items() if at not in self._held}
         objections = self._screen.objections(own)
+        weak = self._weak({at: line for at, line in own.items() if at not in objections})
+        objections |= dict.fromkeys(weak, "rhymes only if it is mumbled: end it on another word")
         fit = {at: line for at, line in own.items() if at not in objections}
         return Attempt(own, objections, salvage(self._form, fit, self._held))
+
+    def _weak(self, lines: Mapping[int, str]) -> Iterator[int]:
+        """Find rhymes on a weak form, such as "bun" for "been", which the verifier allows."""
+        form = self._form
+        heard = verify_some(form, {**lines, **self._held}).readings
+        for at, line in lines.items():
+            usual, last = form.language.sounds(form.keys(line)[-1])[0], heard[at][-1]
+            if last != usual and not last.stress.strip("0"):
+                yield at
 
     def settle(self, surprises: Surprises) -> dict[int, str]:
         """Give the guest's lines that can stand, once a local model has broken any ties."""

@@ -99,6 +99,11 @@ def test_the_guest_writes_hindi_and_is_held_to_it(booth, chat):
     assert booth().ask(scheme="AB", language="hi").voice == "hindi"
 
 
+def test_a_weak_form_makes_no_rhyme(booth, chat):
+    chat.script = [["My kitten likes to jump and run", "I never know where she has been"]]
+    assert booth().ask(scheme="AA").notes == ["The voice rapback wrote line 2."]
+
+
 def test_a_stanza_does_not_come_twice(booth, chat):
     chat.script = [[*VERSE[::2], "", *VERSE[::2]]]
     verse = booth().ask(scheme="AA", stanzas=2)
