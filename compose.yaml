@@ -4,6 +4,17 @@ services:
     restart: unless-stopped
     environment:
       RAPBACK_ENGINE_TOKEN: ${RAPBACK_ENGINE_TOKEN:?Set it in .env, to any long random text}
+      # Passed on from .env, where they are set.
+      RAPBACK_GUEST_URL:
+      RAPBACK_GUEST_MODEL:
+      RAPBACK_GUEST_KEY:
+      RAPBACK_GUEST_DEFAULT:
+      RAPBACK_GUEST_DRAFTS:
+      RAPBACK_GUEST_ROUNDS:
+      RAPBACK_GUEST_CALLS_PER_VERSE:
+      RAPBACK_GUEST_CALLS_PER_DAY:
+      RAPBACK_GUEST_TIMEOUT:
+      RAPBACK_GUEST_SPARE_TOKENS:
     volumes:
       - models:/home/rapback/.cache
       - voices:/home/rapback/.local/share/rapback
