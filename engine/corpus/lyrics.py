@@ -14,7 +14,7 @@ from rapback.engine.corpus.files import Text, read_songs
 from rapback.engine.hearing.text import read_stanzas
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.sound.english.language import english
-from rapback.engine.sound.hindi.detection import WORD
+from rapback.engine.sound.hindi.detection import WORD, in_english
 from rapback.engine.sound.hindi.fingerprint import fingerprint
 from rapback.engine.sound.hindi.language import LONGEST_WORD, key_of
 from rapback.engine.sound.hindi.spelling import spellings
@@ -72,7 +72,11 @@ def words_of(line: str, language: LanguageCode) -> Words:
 def _respelled(word: str) -> str:
     """A song's rare words keep their spelling, which `key_of` would blur, and slowly."""
     word = word[-LONGEST_WORD:].replace("'", "").replace("’", "")
-    return (spellings().familiar(word) or word) if word.isascii() else key_of(word)
+    if not word.isascii():
+        return key_of(word)
+    familiar = spellings().familiar(word) or word
+    # An English word can have a Hindi one's outline, as "love" has.
+    return word if familiar != word and word not in spellings() and in_english(word) else familiar
 
 
 def mark_of(words: Sequence[str], language: LanguageCode) -> Words:

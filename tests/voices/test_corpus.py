@@ -4,7 +4,7 @@ import math
 import pytest
 
 from rapback.engine.corpus.files import Text, read_songs
-from rapback.engine.corpus.lyrics import clean, read_lyrics
+from rapback.engine.corpus.lyrics import clean, read_lyrics, words_of
 from rapback.engine.corpus.report import plot
 from rapback.engine.schemas.errors import BadRequestError
 
@@ -18,9 +18,9 @@ FILES = {
     "gaps.txt": "My cat is cold, my cat is thin\nI let him in\n\n\n\n"
     "[00:01.20]The bus is late\n[00:03.00]I stand and wait\n",
     "songs.csv": 'Title,Lyrics\nOne,"My cat is cold, my cat is thin\nI let him in"\n\n'
-    "Two,The bus is late / I stand and wait\n",
+    "Two,The bus is late<br>I stand&nbsp;and wait\n",
     "titled.CSV": "Lyrics\r\n;;\r\nsong; LYRICS ;year\r\nOne;My cat is cold, my cat is thin;\r\n"
-    "one;<i>I let&nbsp;him in</i>;\r\nTwo;The bus is late;\r\nTwo;I stand and wait;\r\n",
+    "one;<i>I let him in</i>;\r\nTwo;The bus is late;\r\nTwo;I stand and wait;\r\n",
     "tabs.tsv": "text\tline\tlyrics\nno\t1\tMy cat is cold, my cat is thin\\nI let him in\n"
     "no\t2\tThe bus is late\\nI stand and wait",
 }
@@ -76,6 +76,10 @@ def test_cleaning_accounts_for_every_line():
         "repeated_lines": 1,
         "sounds": 1,
     }
+
+
+def test_english_words_in_hindi_lyrics_keep_their_spelling():
+    assert words_of("Meraa dil, I love you", "hi") == ("mera", "dil", "i", "love", "you")
 
 
 def test_the_report_counts_before_cleaning_and_scores_by_the_formula(rapback, tmp_path):
