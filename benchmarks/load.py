@@ -91,7 +91,10 @@ async def overtake(engine: Engine, client: EngineClient) -> bool:
     sonnets = [asyncio.create_task(ask(client, sonnet, midway=midway)) for _ in range(3)]
     await midway.wait()
     behind = await asyncio.gather(*(ask(client, *each) for each in short))
-    passed = not any(task.done() for task in sonnets)
+    # On a slow machine the last may hear "busy", since it would miss its deadline.
+    ended = [task.result().code for task in sonnets if task.done()]
+    passed = len(ended) < len(sonnets) and set(ended) <= {"busy"}
+    print(f"  sonnets that ended first: {ended}")
     for task in sonnets:
         task.cancel()
     for name, free, held in zip(("couplet", "analysis"), alone, behind, strict=True):

@@ -64,7 +64,7 @@ def fleet(tiny_settings, fence, chat, tmp_path_factory):
         RAPBACK_GUEST_MODEL="big",
         RAPBACK_GUEST_DRAFTS="1",
         RAPBACK_ENGINE_TOKEN=TOKEN,
-        RAPBACK_QUEUE_SIZE="6",
+        RAPBACK_QUEUE_SIZE="12",
         HF_HUB_OFFLINE="1",
         PYTHONPATH=os.pathsep.join(filter(None, [str(fence.parent), os.getenv("PYTHONPATH")])),
         FENCE_LOG=str(fence),
@@ -103,28 +103,8 @@ async def test_it_is_the_same_api(fleet, client, studio):
             await stranger.ask(VERSES, request)
 
 
-async def test_under_load_it_says_busy_grows_and_stops_when_clients_leave(fleet, client, chat):
-    @asynccontextmanager
-    async def full_queues():
-        """A guest that never answers fills them, and costs no processor time."""
-        request = VerseRequest(voice="guest")
-        asking = [asyncio.create_task(client.ask(VERSES, request)) for _ in range(30)]
-        done, _ = await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
-        yield done.pop().exception()
-        for task in asking:
-            task.cancel()
-        await asyncio.gather(*asking, return_exceptions=True)
-
-    async with full_queues() as refusal:
-        assert isinstance(refusal, BusyError)
-        assert await asyncio.to_thread(chat.waiting.wait, 30) and not chat.left.is_set()
-    assert await asyncio.to_thread(chat.left.wait, 15)
-    async with full_queues():
-        await until(lambda: len(fleet.replicas()) == 3, seconds=180, every=1)
-
-
 async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
-    before = sorted(fleet.replicas(), key=psutil.Process.create_time)
+    before = fleet.replicas()
 
     async def ask(seed):
         """With no client of ours, so that the retry can only be the fleet's."""
@@ -139,13 +119,35 @@ async def test_a_killed_replica_loses_no_request_and_is_replaced(fleet):
     async with aiohttp.ClientSession(
         fleet.url, headers={"Authorization": f"Bearer {TOKEN}"}
     ) as http:
-        asking = asyncio.gather(*map(ask, range(8)))
-        await until(lambda: fleet.metric("rapback_queue_working") >= 2)
-        before[0].kill()
+        idle = {replica: replica.cpu_times().user for replica in before}
+        asking = asyncio.gather(*map(ask, range(6)))
+        await until(lambda: fleet.metric("rapback_queue_working"))
+        await until(lambda: any(each.cpu_times().user > idle[each] + 0.1 for each in before))
+        max(before, key=lambda each: each.cpu_times().user - idle[each]).kill()
         answers = await asking
     assert all(faults(verse.text, "AABB", "flow") == [] for verse, _ in answers)
     assert max(begun for _, begun in answers) == 2
     await until(lambda: set(fleet.replicas()) - set(before), seconds=300, every=1)
+
+
+async def test_under_load_it_says_busy_grows_and_stops_when_clients_leave(fleet, client, chat):
+    @asynccontextmanager
+    async def full_queues():
+        """A guest that never answers fills them, and costs no processor time."""
+        request = VerseRequest(voice="guest")
+        asking = [asyncio.create_task(client.ask(VERSES, request)) for _ in range(60)]
+        done, _ = await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
+        yield done.pop().exception()
+        for task in asking:
+            task.cancel()
+        await asyncio.gather(*asking, return_exceptions=True)
+
+    async with full_queues() as refusal:
+        assert isinstance(refusal, BusyError)
+        assert await asyncio.to_thread(chat.waiting.wait, 30) and not chat.left.is_set()
+    assert await asyncio.to_thread(chat.left.wait, 15)
+    async with full_queues():
+        await until(lambda: len(fleet.replicas()) == 3, seconds=180, every=1)
 
 
 def test_it_stays_on_this_machine(fleet, fence):
