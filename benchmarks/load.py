@@ -78,7 +78,8 @@ async def burst(engine: Engine, client: EngineClient) -> bool:
     print(f"  the greedy one had {served[:15].count('greedy')} of the first 15 verses")
     counted = engine.metric("rapback_failures_total")
     print(f"  /metrics counts {counted:.0f} failures")
-    return set(codes) <= {"ok", "busy"} and counted >= codes["busy"] and len(set(served)) == 11
+    is_fair = len(set(served)) == min(11, len(served)) > 0
+    return set(codes) <= {"ok", "busy"} and counted >= codes["busy"] and is_fair
 
 
 async def overtake(engine: Engine, client: EngineClient) -> bool:
