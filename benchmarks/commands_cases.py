@@ -185,6 +185,7 @@ TERMINAL: list[Case] = [
         lambda n, _: Call(["-", "--scheme", form(2 * n)["scheme"], *_FAST], plain(2 * n)),
     ),
     ("analyze", "16 lines", lambda n, _: Call([], text(16 * n))),
+    ("perform", "2 lines", lambda n, at: Call([file(at, plain(2 * n)), "--out", at / "rap.wav"])),
     ("rhymes", "20 of each kind", lambda n, _: Call([*words(1), "--limit", 20 * n])),
     ("corpus", "1,000 lines", lambda n, at: Call([songs(at, 250 * n)])),
     (

@@ -114,7 +114,9 @@ async def kill(engine: Engine, client: EngineClient) -> bool:
         replicas[0].kill()
     else:
         engine.kill()
+        began = time.perf_counter()
         await asyncio.to_thread(engine.start)
+        print(f"  restarted in {time.perf_counter() - began:.0f} s, of the 60 that the bot waits")
     outcomes = await asking
     print(f"  outcomes {dict(Counter(outcome.code for outcome in outcomes))}")
     print(f"  the most times that one was begun: {max(outcome.starts for outcome in outcomes)}")
@@ -126,7 +128,7 @@ TRIALS = {"overtake": overtake, "burst": burst, "kill": kill}
 
 async def run(engine: Engine, names: list[str]) -> bool:
     kept = []
-    async with EngineClient(engine.url, engine.token) as client:
+    async with EngineClient(engine.url, engine.token, patience=600) as client:
         for name in names:
             print(f"{name}: {TRIALS[name].__doc__}", flush=True)
             kept.append(await TRIALS[name](engine, client))
