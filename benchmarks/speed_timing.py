@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from rapback.engine.endpoints.verses import ROUTES
 from rapback.engine.model.gpu_stepper import GpuStepper
-from rapback.engine.model.stepper import PlainStepper, Result, Step
+from rapback.engine.model.stepper import PlainStepper, Result, SparseStepper, Step
 from rapback.engine.schemas.verses import Verse, VerseRequest
 from rapback.engine.studio import Studio
 
@@ -41,7 +41,7 @@ class ModelClock(ExitStack):
     seconds = steps = tokens = 0.0
 
     def __enter__(self) -> Self:
-        for kind in (PlainStepper, GpuStepper):
+        for kind in (SparseStepper, PlainStepper, GpuStepper):
             self.enter_context(patch.object(kind, "run", self._counted(kind.run)))
         return self
 

@@ -10,14 +10,14 @@ import torch
 
 from rapback.engine.model.gpu_stepper import GpuStepper, lane_for
 from rapback.engine.model.odds import Node, logprobs_of
-from rapback.engine.model.stepper import PlainStepper, Step, Stepper
+from rapback.engine.model.stepper import PlainStepper, SparseStepper, Step, Stepper
 from rapback.engine.model.transformer import Transformer
 
 
 def _fastest_stepper(model: Transformer) -> Stepper:
     if lane := lane_for(model):
         return GpuStepper(model, lane)
-    return PlainStepper(model)
+    return SparseStepper(model) if model.device.type == "cpu" else PlainStepper(model)
 
 
 class Decoder:

@@ -33,5 +33,5 @@ def keep_file(path: Path, write: Callable[[Path], object]) -> None:
         with TemporaryDirectory(dir=path.parent) as scratch:
             write(partial := Path(scratch, path.name))
             partial.replace(path)
-    except OSError as error:
+    except Exception as error:  # safetensors reports the system's errors as its own.
         log.debug("Could not cache %s: %s", path, error)

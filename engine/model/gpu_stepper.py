@@ -12,11 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rapback.engine.model.stepper import BLOCK, Blocks, Result, Step
+from rapback.engine.model.stepper import Result, Step
 from rapback.engine.model.transformer import Transformer
 
 log = logging.getLogger(__name__)
 
+BLOCK = 128
+"""Slots that are allocated together, as [layers, kv_heads, BLOCK, key and value]."""
 _BUCKETS = (16, 32, 64, 96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 896, 1024)
 """A graph is recorded for so many tokens. A step is padded to the next, or else runs without."""
 _ROOM = 256 * _BUCKETS[-1]
@@ -167,12 +169,18 @@ class Lane:
 
 
 class GpuStepper:
+    """Its cache grows by blocks and is named by address, so no graph depends on where it lies."""
+
     def __init__(self, model: Transformer, lane: Lane) -> None:
-        self._model = model  # The lane holds it only weakly.
-        self._lane, self._blocks = lane, Blocks(lane.block)
+        self._model, self._lane = model, lane  # The lane holds the model only weakly.
+        self._blocks: list[Tensor] = []
+        self._addresses = np.zeros(0, np.int64)  # Of each slot's first key.
 
     def grow(self, slots: int) -> None:
-        self._blocks.grow(slots)
+        while len(self._addresses) < slots:
+            self._blocks.append(block := self._lane.block())
+            more = block.data_ptr() + np.arange(BLOCK) * block.stride(2) * block.itemsize
+            self._addresses = np.concatenate([self._addresses, more])
 
     def run(self, step: Step) -> Result:
-        return self._lane.run(step._replace(paths=self._blocks.addresses[step.paths]))
+        return self._lane.run(step._replace(paths=self._addresses[step.paths]))

@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 
 _LARGEST_TURN = 64
+_FAINT = 12
+"""A row whose codes are typically smaller is multiplied again, for what its rounding lost."""
 
 
 def has_int8(device: torch.device) -> bool:
@@ -62,7 +64,9 @@ def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Int8Linear:
-    def __init__(self, codes: Tensor, scales: Tensor) -> None:
+    def __init__(self, codes: Tensor, scales: Tensor, spiky: bool = False) -> None:
+        """`spiky` says that some rows are far from even, even once they are turned."""
+        self._spiky = spiky
         self._packed = torch.ops.onednn.qlinear_prepack(codes, [32, codes.shape[1]])
         self._scales = scales.clone()
         self._zeros = torch.zeros(len(scales), dtype=torch.long)
@@ -72,12 +76,24 @@ class Int8Linear:
     def __call__(self, rows: Tensor) -> Tensor:
         turned = _turn(rows)
         scale = _peak(turned).div_(self._zero - 1)
-        codes = turned.div_(scale).add_(self._zero + 0.5).to(torch.uint8)
+        turned.mul_(scale.reciprocal())
+        if self._spiky:
+            # Most of such a row, as of a text's first token, would round to nothing.
+            faint = turned.norm(dim=1) < _FAINT * math.sqrt(rows.shape[1])
+            if len(again := faint.nonzero()[:, 0]):
+                lost = (turned[again] - turned[again].add(0.5).floor()) * self._zero
+                both = self._multiply(torch.cat([turned, lost]))
+                result, rest = both[: len(rows)], both[len(rows) :]
+                return result.index_add_(0, again, rest, alpha=1 / self._zero).mul_(scale)
+        return self._multiply(turned).mul_(scale)
+
+    def _multiply(self, rows: Tensor) -> Tensor:
+        codes = rows.add_(self._zero + 0.5).byte()
         return torch.ops.onednn.qlinear_pointwise(
             *(codes, 1.0, self._zero),
             *(self._packed, self._scales, self._zeros),
             *(None, 1.0, 0, torch.float32, "none", [], ""),
-        ).mul_(scale)
+        )
 
 
 class FloatLinear:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
@@ -47,11 +48,12 @@ def load_model(
 
     def packed(name: str) -> Linear:
         path = folder / f"{name}.safetensors"
-        if path.exists():
-            return Int8Linear(**load_file(path))
-        codes, scales = quantise(weight(name))
-        keep_file(path, lambda partial: save_file({"codes": codes, "scales": scales}, partial))
-        return Int8Linear(codes, scales)
+        try:
+            kept = load_file(path)
+        except (OSError, SafetensorError):
+            kept = dict(zip(("codes", "scales"), quantise(weight(name)), strict=True))
+            keep_file(path, lambda partial: save_file(kept, partial))
+        return Int8Linear(kept["codes"], kept["scales"], spiky=name.endswith("down"))
 
     return Transformer(source, packed, device)
 

@@ -1,6 +1,7 @@
-"""One step of a tree of tokens, in torch's own operators: the way that runs on any device."""
+"""One step of a tree of tokens, in torch's own operators."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,8 +15,8 @@ from rapback.engine.model.transformer import Transformer
 
 # All but cuDNN's, which plans afresh for each shape, and a search's shapes never settle.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-BLOCK = 136
-"""Slots that are allocated together. A power of two would crowd the heads into one cache set."""
+_RESERVED = 2048
+"""Slots that a CPU's cache starts with. They take no memory until they are written."""
 Result = tuple[Tensor, Tensor | None]
 """The log-probabilities of what follows each token; and, on the CPU, [tokens, taps, hidden]."""
 
@@ -37,23 +38,9 @@ class Stepper(Protocol):
     def run(self, step: Step) -> Result: ...
 
 
-class Blocks:
-    """A cache that grows without a copy. A block is [layers, kv_heads, BLOCK, key and value]."""
-
-    def __init__(self, allocate: Callable[[], Tensor]) -> None:
-        self._allocate = allocate
-        self.held: list[Tensor] = []
-        self.addresses = np.zeros(0, np.int64)
-        """Of each slot's first key."""
-
-    def grow(self, slots: int) -> None:
-        while len(self.addresses) < slots:
-            self.held.append(block := self._allocate())
-            more = block.data_ptr() + np.arange(BLOCK) * block.stride(2) * block.itemsize
-            self.addresses = np.concatenate([self.addresses, more])
-
-
 class PlainStepper:
+    """Attends to the whole cache through a mask, which any device can do."""
+
     def __init__(self, model: Transformer) -> None:
         self._model, shape = model, model.shape
         self._memory = model.norm.new_empty((shape.layers, 2, shape.kv_heads, 0, shape.head_size))
@@ -82,6 +69,59 @@ class PlainStepper:
 
         with sdpa_kernel(_KERNELS):
             states = model(tokens, positions, attend)
-        tapped = [states[tap] for tap in step.taps]
-        odds = model.logits(states[-1]).log_softmax(-1)
-        return odds, torch.stack(tapped, 1).float().cpu() if tapped else None
+        return _result(model, states, step.taps)
+
+
+class SparseStepper:
+    """Attends to a token's own ancestors alone, which are a twentieth of a wide search's cache."""
+
+    def __init__(self, model: Transformer) -> None:
+        self._model, shape = model, model.shape
+        self._memory = torch.empty(shape.layers, 2, 0, shape.kv_heads, shape.head_size)
+        self._slots = 0
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+
+    def grow(self, slots: int) -> None:
+        layers, pair, room, heads, size = self._memory.shape
+        if slots > room:
+            larger = torch.empty(layers, pair, max(2 * slots, _RESERVED), heads, size)
+            larger[:, :, : self._slots] = self._memory[:, :, : self._slots]
+            self._memory = larger
+        self._slots = slots
+
+    def run(self, step: Step) -> Result:
+        model, shape = self._model, self._model.shape
+        tokens, positions, paths = (torch.from_numpy(part).long() for part in step[:3])
+        # A row for each head and token, of the rows of the cache that it sees.
+        homes = torch.arange(shape.heads) // (shape.heads // shape.kv_heads)
+        seen = paths * shape.kv_heads + homes[:, None, None]
+        padding = torch.arange(paths.shape[1]) > positions[:, None]
+        pattern = torch.sparse_csr_tensor(
+            torch.arange(0, seen.numel() + 1, paths.shape[1]),
+            seen.flatten(),
+            torch.where(padding, -torch.inf, 0.0).expand_as(seen).flatten(),
+            (shape.heads * len(tokens), self._slots * shape.kv_heads),
+            check_invariants=False,  # Its columns need no order here.
+        )
+        seen, slots, scale = seen.flatten(0, 1), paths[:, -1], shape.head_size**-0.5
+
+        def attend(layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+            memory = self._memory[layer, :, : self._slots]
+            memory[0].index_copy_(0, slots, keys.transpose(0, 1))
+            memory[1].index_copy_(0, slots, values.transpose(0, 1))
+            all_keys, all_values = memory.flatten(1, 2)
+            rows = queries.flatten(0, 1).contiguous()
+            scores = torch.sparse.sampled_addmm(pattern, rows, all_keys.T, alpha=scale)
+            weights = scores.values().view_as(seen).softmax(1)
+            heard = functional.embedding_bag(
+                seen, all_values, mode="sum", per_sample_weights=weights
+            )
+            return heard.view(queries.shape)
+
+        return _result(model, model(tokens, positions, attend), step.taps)
+
+
+def _result(model: Transformer, states: list[Tensor], taps: Sequence[int]) -> Result:
+    logits, tapped = model.logits(states[-1]), [states[tap] for tap in taps]
+    odds = torch.log_softmax(logits, -1, out=logits)
+    return odds, torch.stack(tapped, 1).float().cpu() if tapped else None
