@@ -5,16 +5,18 @@ inputs and weights by the same Hadamard matrix leaves the product alone and spre
 out, with no calibration data. Every private torch operator that rapback uses is in this file.
 """
 
+import ctypes
 import math
 import platform
+import zlib
 from functools import cache
 
 import torch
 from torch import Tensor
 
 _LARGEST_TURN = 64
-_FAINT = 12
-"""A row whose codes are typically smaller is multiplied again, for what its rounding lost."""
+_FAINT = 4
+"""A row whose codes are smaller on average is multiplied again, for what its rounding lost."""
 
 
 def has_int8(device: torch.device) -> bool:
@@ -63,11 +65,54 @@ def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
     return torch.cat(codes), torch.cat(scales)
 
 
+def pack(codes: Tensor) -> Tensor:
+    """Lay codes out as oneDNN wants them on this processor."""
+    return torch.ops.onednn.qlinear_prepack(codes, [32, codes.shape[1]])
+
+
+class Packer:
+    """Saves and restores packed weights as bytes, since packing a model takes seconds.
+
+    One pattern is packed for each shape. It lends its layout to the weights that are restored,
+    and its checksum tells whether saved bytes are in that layout.
+    """
+
+    def __init__(self) -> None:
+        self._patterns: dict[tuple[int, int], tuple[Tensor, int]] = {}
+
+    def saved(self, packed: Tensor) -> dict[str, Tensor]:
+        inputs, outputs = packed.shape
+        layout = torch.tensor([outputs, inputs, self._pattern(outputs, inputs)[1]])
+        return {"bytes": _bytes(packed).clone(), "layout": layout}
+
+    def restored(self, saved: dict[str, Tensor]) -> Tensor | None:
+        outputs, inputs, layout = saved["layout"].tolist()
+        pattern, checksum = self._pattern(outputs, inputs)
+        if layout != checksum:
+            return None
+        _bytes(packed := pattern.clone()).copy_(saved["bytes"])
+        return packed
+
+    def _pattern(self, outputs: int, inputs: int) -> tuple[Tensor, int]:
+        if (outputs, inputs) not in self._patterns:
+            rows, columns = (torch.arange(outputs) % 61).char(), (torch.arange(inputs) % 67).char()
+            packed = pack(rows[:, None] - columns)
+            self._patterns[outputs, inputs] = packed, zlib.crc32(_bytes(packed).numpy())
+        return self._patterns[outputs, inputs]
+
+
+def _bytes(packed: Tensor) -> Tensor:
+    """A view, which must not outlive the packed weight."""
+    memory = ctypes.c_uint8 * torch.ops.mkldnn._nbytes(packed)
+    return torch.frombuffer(
+        memory.from_address(torch.ops.mkldnn.data_ptr(packed)), dtype=torch.uint8
+    )
+
+
 class Int8Linear:
-    def __init__(self, codes: Tensor, scales: Tensor, spiky: bool = False) -> None:
+    def __init__(self, packed: Tensor, scales: Tensor, spiky: bool = False) -> None:
         """`spiky` says that some rows are far from even, even once they are turned."""
-        self._spiky = spiky
-        self._packed = torch.ops.onednn.qlinear_prepack(codes, [32, codes.shape[1]])
+        self._packed, self._spiky = packed, spiky
         self._scales = scales.clone()
         self._zeros = torch.zeros(len(scales), dtype=torch.long)
         # Without VNNI, sums of two products saturate at 16 bits, so inputs give up a bit.
@@ -79,7 +124,7 @@ class Int8Linear:
         turned.mul_(scale.reciprocal())
         if self._spiky:
             # Most of such a row, as of a text's first token, would round to nothing.
-            faint = turned.norm(dim=1) < _FAINT * math.sqrt(rows.shape[1])
+            faint = turned.abs().mean(1) < _FAINT
             if len(again := faint.nonzero()[:, 0]):
                 lost = (turned[again] - turned[again].add(0.5).floor()) * self._zero
                 both = self._multiply(torch.cat([turned, lost]))
@@ -107,7 +152,8 @@ class FloatLinear:
 def frozen_linear(weight: Tensor, device: torch.device) -> Int8Linear | FloatLinear:
     """Give the fastest layer that this device has for a weight [out, in]."""
     if has_int8(device):
-        return Int8Linear(*quantise(weight))
+        codes, scales = quantise(weight)
+        return Int8Linear(pack(codes), scales)
     return FloatLinear(weight.to(device, float_type(device)))
 
 

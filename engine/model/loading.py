@@ -1,5 +1,7 @@
 """Loading a model to write with: its adapter merged in, and its int8 weights kept on disk."""
 
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -9,12 +11,12 @@ from torch import Tensor
 
 from rapback.engine.model.files import fingerprint, keep_file, make_way
 from rapback.engine.model.gpu_stepper import lane_for
-from rapback.engine.model.linear import Int8Linear, frozen_linear, has_int8, quantise
+from rapback.engine.model.linear import Int8Linear, Packer, frozen_linear, has_int8, pack, quantise
 from rapback.engine.model.source import Source
-from rapback.engine.model.transformer import Linear, Transformer
+from rapback.engine.model.transformer import Transformer
 from rapback.engine.schemas.errors import SetupError
 
-_PACKING = b"hadamard-64-int8"
+_PACKING = b"hadamard-64-int8-packed"
 """Names the cache's format: change it whenever `quantise` changes."""
 _KEPT_PACKINGS = 4
 
@@ -40,22 +42,24 @@ def load_model(
         up, down = (changes[f"{name}.{side}"].to(device).float() for side in ("up", "down"))
         return base.to(device).float().addmm_(up, down)
 
-    if not cache or not has_int8(device):
+    if not has_int8(device):
         model = Transformer(source, lambda name: frozen_linear(weight(name), device), device)
         lane_for(model)
         return model
-    folder = _packing_folder(cache / "packed", source, adapter)
+    folder, packer = cache and _packing_folder(cache / "packed", source, adapter), Packer()
 
-    def packed(name: str) -> Linear:
-        path = folder / f"{name}.safetensors"
-        try:
-            kept = load_file(path)
-        except (OSError, SafetensorError):
-            kept = dict(zip(("codes", "scales"), quantise(weight(name)), strict=True))
-            keep_file(path, lambda partial: save_file(kept, partial))
-        return Int8Linear(kept["codes"], kept["scales"], spiky=name.endswith("down"))
+    def packed(name: str) -> tuple[Tensor, Tensor]:
+        path = folder and folder / f"{name}.safetensors"
+        with suppress(OSError, SafetensorError):
+            if path and (found := packer.restored(kept := load_file(path))) is not None:
+                return found, kept["scales"]
+        codes, scales = quantise(weight(name))
+        made = pack(codes)
+        if path:
+            keep_file(path, partial(save_file, packer.saved(made) | {"scales": scales}))
+        return made, scales
 
-    return Transformer(source, packed, device)
+    return Transformer(source, lambda name: Int8Linear(*packed(name), "down" in name), device)
 
 
 def _packing_folder(root: Path, source: Source, adapter: Path | None) -> Path:

@@ -9,7 +9,7 @@ from exploring import CPU, assert_alike, exact, explore
 from form_check import faults
 from tiny import make_tiny_model
 
-from rapback.engine.model import decoder, gpu_stepper, linear
+from rapback.engine.model import decoder, gpu_stepper, linear, loading
 from rapback.engine.model.loading import load_model
 from rapback.engine.model.source import Source
 from rapback.engine.sound.english.language import english
@@ -65,7 +65,8 @@ def test_a_model_that_is_dropped_gives_its_memory_back(tiny_model):
 
 
 def test_a_training_step_agrees_and_its_adapter_loads(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(linear, "has_int8", lambda device: False)
+    for module in (linear, loading):
+        monkeypatch.setattr(module, "has_int8", lambda device: False)
     source, path = Source(tiny_model), tmp_path / "adapter.safetensors"
     start = Adapted(source, 4, 2, CPU)
     for up in start.ups.values():

@@ -1,10 +1,13 @@
 import json
 
+import numpy as np
 import pytest
+import safetensors.torch
 import torch
+from exploring import CPU, exact, explore
 from tiny import make_tiny_model
 
-from rapback.engine.model import linear
+from rapback.engine.model import decoder, linear, loading
 from rapback.engine.model.decoder import Decoder
 from rapback.engine.model.loading import load_model
 from rapback.engine.model.source import Source
@@ -12,7 +15,7 @@ from rapback.engine.schemas.errors import SetupError
 from rapback.engine.training.loop import Schedule, train
 from rapback.engine.training.lora import Adapted
 
-CPU = torch.device("cpu")
+needs_int8 = pytest.mark.skipif(not linear.has_int8(CPU), reason="int8 is for x86 processors")
 LLAMA3 = {
     "rope_type": "llama3",
     "rope_theta": 500.0,
@@ -37,10 +40,9 @@ def following(model, tokens):
         ("qwen3", {"head_dim": 32}),
     ],
 )
-def test_a_tree_of_tokens_agrees_with_transformers(tmp_path, monkeypatch, kind, options):
-    monkeypatch.setattr(linear, "has_int8", lambda device: False)
+def test_a_tree_of_tokens_agrees_with_transformers(tmp_path, kind, options):
     reference = make_tiny_model(tmp_path, kind, **options)
-    decoder = Decoder(load_model(Source(str(tmp_path)), None, CPU))
+    decoder = Decoder(exact(Source(str(tmp_path))))
     root = decoder.feed([(None, [5, 6, 7])])[0][-1]
     left, _ = decoder.feed([(root, [8, 9]), (root, [8, 10, 11])])
     decoder.keep([left[-1]])
@@ -60,9 +62,43 @@ def test_int8_survives_an_outlier_channel():
     assert (linear.frozen_linear(weight, CPU)(rows) - exact).norm() / exact.norm() < 0.05
 
 
-def test_cached_weights_give_the_same_answer(tiny_model, tmp_path):
-    fresh, cached = (load_model(Source(tiny_model), None, CPU, tmp_path) for _ in range(2))
-    assert torch.equal(following(fresh, [1, 2, 3]), following(cached, [1, 2, 3]))
+@needs_int8
+def test_a_spiky_row_keeps_its_faint_channels():
+    torch.manual_seed(0)
+    weight, rows = torch.randn(128, 4096), torch.randn(3, 4096)
+    rows[1, 3], weight[:, :64] = 2000, 0
+    codes, scales = linear.quantise(weight)
+    exact = rows @ weight.T
+    plain, careful = (
+        (linear.Int8Linear(linear.pack(codes), scales, spiky)(rows) - exact).norm() / exact.norm()
+        for spiky in (False, True)
+    )
+    assert careful < 0.04 < 0.2 < plain
+
+
+@needs_int8
+@pytest.mark.parametrize("harm", ["none", "cut short", "another processor's"])
+def test_cached_weights_are_used_only_if_they_are_sound(tiny_model, tmp_path, monkeypatch, harm):
+    before = following(load_model(Source(tiny_model), None, CPU, tmp_path), [1, 2, 3])
+    for path in (paths := list(tmp_path.glob("packed/*/*"))):
+        if harm == "cut short":
+            path.write_bytes(path.read_bytes()[:-9])
+        elif harm != "none":
+            kept = safetensors.torch.load(path.read_bytes())
+            kept["layout"][2] += 1
+            safetensors.torch.save_file(kept | {"bytes": kept["bytes"].flip(0)}, path)
+    made = []
+    monkeypatch.setattr(loading, "quantise", lambda one: made.append(1) or linear.quantise(one))
+    after = following(load_model(Source(tiny_model), None, CPU, tmp_path), [1, 2, 3])
+    assert torch.equal(before, after)
+    assert len(made) == (0 if harm == "none" else len(paths))
+
+
+def test_attention_through_a_mask_is_the_same(tiny_model, monkeypatch):
+    model = exact(Source(tiny_model))
+    sparse = explore(model, 1100)  # Wide enough to outgrow the cache.
+    monkeypatch.setattr(decoder, "SparseStepper", decoder.PlainStepper)
+    assert np.allclose(sparse[0], explore(model, 1100)[0], atol=1e-4)
 
 
 def test_an_adapter_learns_and_is_merged_on_loading(tiny_model, tmp_path):
