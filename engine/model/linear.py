@@ -9,14 +9,26 @@ import ctypes
 import math
 import platform
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 import torch
 from torch import Tensor
 
 _LARGEST_TURN = 64
-_FAINT = 4
-"""A row whose codes are smaller on average is multiplied again, for what its rounding lost."""
+_careful_rows: ContextVar[Tensor | None] = ContextVar("careful_rows", default=None)
+
+
+@contextmanager
+def careful_with(rows: Tensor) -> Iterator[None]:
+    """Multiply these rows twice in int8 layers: the second time, what their rounding lost."""
+    before = _careful_rows.set(rows if len(rows) else None)
+    try:
+        yield
+    finally:
+        _careful_rows.reset(before)
 
 
 def has_int8(device: torch.device) -> bool:
@@ -110,9 +122,8 @@ def _bytes(packed: Tensor) -> Tensor:
 
 
 class Int8Linear:
-    def __init__(self, packed: Tensor, scales: Tensor, spiky: bool = False) -> None:
-        """`spiky` says that some rows are far from even, even once they are turned."""
-        self._packed, self._spiky = packed, spiky
+    def __init__(self, packed: Tensor, scales: Tensor) -> None:
+        self._packed = packed
         self._scales = scales.clone()
         self._zeros = torch.zeros(len(scales), dtype=torch.long)
         # Without VNNI, sums of two products saturate at 16 bits, so inputs give up a bit.
@@ -122,15 +133,11 @@ class Int8Linear:
         turned = _turn(rows)
         scale = _peak(turned).div_(self._zero - 1)
         turned.mul_(scale.reciprocal())
-        if self._spiky:
-            # Most of such a row, as of a text's first token, would round to nothing.
-            faint = turned.abs().mean(1) < _FAINT
-            if len(again := faint.nonzero()[:, 0]):
-                lost = (turned[again] - turned[again].add(0.5).floor()) * self._zero
-                both = self._multiply(torch.cat([turned, lost]))
-                result, rest = both[: len(rows)], both[len(rows) :]
-                return result.index_add_(0, again, rest, alpha=1 / self._zero).mul_(scale)
-        return self._multiply(turned).mul_(scale)
+        if (again := _careful_rows.get()) is None:
+            return self._multiply(turned).mul_(scale)
+        lost = (turned[again] - turned[again].add(0.5).floor()) * self._zero
+        result, rest = self._multiply(torch.cat([turned, lost])).split([len(rows), len(again)])
+        return result.index_add_(0, again, rest, alpha=1 / self._zero).mul_(scale)
 
     def _multiply(self, rows: Tensor) -> Tensor:
         codes = rows.add_(self._zero + 0.5).byte()

@@ -59,7 +59,7 @@ def load_model(
             keep_file(path, partial(save_file, packer.saved(made) | {"scales": scales}))
         return made, scales
 
-    return Transformer(source, lambda name: Int8Linear(*packed(name), "down" in name), device)
+    return Transformer(source, lambda name: Int8Linear(*packed(name)), device)
 
 
 def _packing_folder(root: Path, source: Source, adapter: Path | None) -> Path:

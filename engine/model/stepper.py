@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from rapback.engine.model.linear import careful_with
 from rapback.engine.model.transformer import Transformer
 
 # All but cuDNN's, which plans afresh for each shape, and a search's shapes never settle.
@@ -118,7 +119,9 @@ class SparseStepper:
             )
             return heard.view(queries.shape)
 
-        return _result(model, model(tokens, positions, attend), step.taps)
+        # A text's first token has a few channels so large that the rest would round to nothing.
+        with careful_with((positions == 0).nonzero()[:, 0]):
+            return _result(model, model(tokens, positions, attend), step.taps)
 
 
 def _result(model: Transformer, states: list[Tensor], taps: Sequence[int]) -> Result:

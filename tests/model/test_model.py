@@ -67,13 +67,10 @@ def test_a_spiky_row_keeps_its_faint_channels():
     torch.manual_seed(0)
     weight, rows = torch.randn(128, 4096), torch.randn(3, 4096)
     rows[1, 3], weight[:, :64] = 2000, 0
-    codes, scales = linear.quantise(weight)
-    exact = rows @ weight.T
-    plain, careful = (
-        (linear.Int8Linear(linear.pack(codes), scales, spiky)(rows) - exact).norm() / exact.norm()
-        for spiky in (False, True)
-    )
-    assert careful < 0.04 < 0.2 < plain
+    layer, truth = linear.frozen_linear(weight, CPU), rows @ weight.T
+    with linear.careful_with(torch.tensor([1])):
+        careful = (layer(rows) - truth).norm() / truth.norm()
+    assert careful < 0.04 < 0.2 < (layer(rows) - truth).norm() / truth.norm()
 
 
 @needs_int8
