@@ -109,7 +109,7 @@ class Packer:
         if (outputs, inputs) not in self._patterns:
             rows, columns = (torch.arange(outputs) % 61).char(), (torch.arange(inputs) % 67).char()
             packed = pack(rows[:, None] - columns)
-            self._patterns[outputs, inputs] = packed, zlib.crc32(_bytes(packed).numpy())
+            self._patterns[outputs, inputs] = packed, zlib.crc32(_bytes(packed).numpy().data)
         return self._patterns[outputs, inputs]
 
 
