@@ -11,7 +11,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev \
 COPY constraints.txt /source/
 RUN pip install --index-url "$TORCH_INDEX" "$(grep '^torch==' /source/constraints.txt)"
 COPY . /source
-RUN pip install --constraint /source/constraints.txt /source && rm -r /source
+RUN pip install --constraint /source/constraints.txt "/source[audio]" && rm -r /source
 
 # Made here, so that volumes mounted on them belong to the user.
 RUN useradd --create-home --uid 1000 rapback

@@ -48,7 +48,7 @@ def train_english(
             del new
         model = Adapted.continuing(source, ungraded, device)
         checkpoint = folder / "unfinished-taste.safetensors"
-        critic = english.train_taste(model, choices, bars, source, rate / 2, checkpoint, print)
+        critic = english.train_taste(model, choices, bars, source, rate / 6, checkpoint, print)
         model.save(adapter)
         ungraded.unlink()
     english.save_critic(critic, model, choices, source, folder / "critic.safetensors", print)

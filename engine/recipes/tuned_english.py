@@ -49,7 +49,7 @@ _SHORTEST, _LONGEST = 7, 12
 
 def train(job: Job) -> Trained:
     learnt, held = passages(job, _MOST_PASSAGES)
-    name = job.settings.model or default_model(job.device, "normal")
+    name = job.settings.model or default_model(job.device)
     source, shipped = Source(name), ADAPTERS.get(name)
     torch.manual_seed(0)
     if shipped:

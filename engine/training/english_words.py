@@ -15,7 +15,8 @@ _SEEN, _UNSEEN = 0.4, 0.03
 # No sentence stops on these, though the verses may let one slip.
 _NEVER_LAST = frozenset(
     "a an the and or but nor of my your our their its than if as i i'm i've i'll i'd he she we "  # noqa: SIM905
-    "they it's he's she's that's you're we're they're you've we've there's whose per via oh".split()
+    "they it's he's she's that's you're we're they're you've we've there's whose per via oh "
+    "it was been".split()
 )
 
 

@@ -15,7 +15,7 @@ from rapback.engine.training.lora import Adapted, Sheet
 Lesson = tuple[list[list[Graded]], list[Sheet]]
 """Chunks of graded lines, and sheets from the corpus, which keep the voice from drifting."""
 
-_CRITIC_RATE = 0.03
+_CRITIC_RATE = 0.2
 """A share of the adapter's: the critic has thousands of inputs, which all move its verdict."""
 _CRITIC_WEIGHT = 3.0
 _PREFERENCE_WEIGHT = 1.0

@@ -25,6 +25,8 @@ _WEAK_ON_BEAT = 0.5
 _STRONG_OFF_BEAT = 0.5
 _RHYME_OFF_BEAT = 2.5
 _ECHOES_A_RIVAL = 8.0
+_WORN = 30
+"""A word that ends more training lines than this turns up on every topic."""
 
 
 @dataclass
@@ -73,6 +75,7 @@ class Bar:
     echoes: Echoes
     rivals: Sequence[Sound]
     flair: Callable[[Sequence[str], str], float]
+    freshness: float
     announced: int | None = None
     """The rhyme word, if it was chosen first."""
 
@@ -146,15 +149,15 @@ class Bar:
         before: tuple[str, ...] = ()
         cost, count = self.end_cost(words[-1]), 0
         for word in (word for word in words if word != COMMA):
-            cost += self.cost(before, word, count)
+            cost += self.cost(before, word, count) if self.allowed[word] else inf
             before += (self.lexicon.entries[word].key,)
             count += len(self.lexicon.entries[word].sound.stress)
         return cost
 
     def end_cost(self, word: int) -> float:
-        """Charge for ending on an odd word, off the beat, or too close to another letter."""
+        """Charge for ending on an odd or worn word, off the beat, or too close to another letter."""
         entry, language = self.lexicon.entries[word], self.form.language
-        cost = -min(0.0, log(entry.endings))
+        cost = -min(0.0, log(entry.endings)) + self.freshness * max(0.0, log(entry.endings / _WORN))
         if self.goal.refrain:
             return cost
         if self.form.meter.pattern.endswith("0") and entry.sound.stress[-1] != "0":

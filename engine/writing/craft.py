@@ -36,7 +36,9 @@ class Craft:
     """Whether to try meeting a rhyme word at the end of a line. Each way finds other lines."""
     stocks: Callable[[Brief], bool] = lambda brief: False
     """Whether to draw on a stock of loose bars, which a model must be trained for."""
-    forced: float = -12.0
+    strangers: Callable[[Sequence[Sequence[str]]], frozenset[str]] = lambda lines: frozenset()
+    """The words that the lines so far, as keys, rule out for the rest."""
+    forced: float = -22.0
     """What the best line written to a rhyme tends to score. A stocked bar must beat it."""
     length: int = 10
     """Syllables in a natural line."""
@@ -47,6 +49,8 @@ class Craft:
     """Reward for a word, given the style and the words before it."""
     ending_weight: float = 0.0
     """How much more than the others a rhyme word's log-probability counts in the shortlist."""
+    freshness: float = 0.0
+    """Charge for ending on a word that the training text wears out."""
     promise_weight: float = 0.5
     """Reward for opening a rhyme that has many natural answers."""
     nearness_weight: float = 6.0

@@ -18,7 +18,7 @@ GRADES = (1, 2, 3)
 """The critic gives the chance that a line is at least: grammatical, sensible, good."""
 SURPRISES = 4
 # For each grade, the nats that its log-probability is worth.
-_WEIGHTS = (1.0, 9.0, 2.0)
+_WEIGHTS = (1.0, 9.0, 3.5)
 _LIKELIHOOD_WEIGHT = 0.15
 
 

@@ -68,7 +68,13 @@ class Desk:
         span = shortest - refrain, longest - refrain
         echoes = Echoes([*self._said, *draft.lines.values()])
         flair = partial(self.craft.flair, self.brief.style)
-        return Bar(form, self.lexicon, self._allowed, goal, *span, echoes, rivals, flair)
+        allowed = self._allowed
+        said = [draft.lines[at].keys for at in sorted(draft.lines)]
+        if said and (strangers := self.craft.strangers(said)):
+            allowed = allowed & ~self.lexicon.having_keys(strangers)
+        return Bar(
+            form, self.lexicon, allowed, goal, *span, echoes, rivals, flair, self.craft.freshness
+        )
 
     def reward(self, goal: Goal, word: int) -> float:
         """Pay for opening a rhyme that has answers, or for closing one well."""

@@ -23,14 +23,15 @@ from rapback.engine.writing.english_header import MOODS, STYLES, english_header
 from rapback.engine.writing.flair import flair
 from rapback.engine.writing.kept_lexicon import kept_lexicon
 from rapback.engine.writing.search_voice import Kit, SearchVoice
+from rapback.engine.writing.viewpoint import strangers
 
 ENGLISH = CHECKPOINTS / "english"
 ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
 _LARGE_GPU = 7 * 2**30
 BREADTHS: dict[Effort, Breadth] = {
-    "fast": Breadth(width=16, endings=4, shortlist=14, drafts=4, stock=40),
-    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=8, stock=110),
-    "best": Breadth(width=64, endings=14, shortlist=56, drafts=16, stock=384),
+    "fast": Breadth(width=12, endings=3, shortlist=10, drafts=4, stock=32),
+    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=8, stock=104),
+    "best": Breadth(width=64, endings=14, shortlist=56, drafts=16, stock=320),
 }
 
 
@@ -52,13 +53,13 @@ def own_words(brief: Brief) -> list[str]:
     ]
 
 
-def default_model(device: torch.device, effort: Effort) -> str:
+def default_model(device: torch.device) -> str:
     """The large model writes far better, but only these devices run it in a few seconds."""
     if device.type == "cuda":
         quick = torch.cuda.get_device_properties(device).total_memory >= _LARGE_GPU
     else:
         quick = has_int8(device) and has_vnni()
-    return LARGE_MODEL if quick and effort != "fast" else SMALL_MODEL
+    return LARGE_MODEL if quick else SMALL_MODEL
 
 
 def english_kit(
@@ -83,6 +84,7 @@ def english_kit(
         announced=tuning is not None,
         unannounced=True,
         ending_weight=2.0,
+        freshness=0.7,
         promise_weight=1.0,
         flair=flair,
     )
@@ -92,26 +94,26 @@ def english_kit(
 def english_voice(settings: EngineSettings) -> SearchVoice:
     device = choose_device(settings.device)
 
-    def model_for(effort: Effort) -> str:
-        return settings.model or default_model(device, effort)
+    name = settings.model or default_model(device)
 
     @cache
-    def load(name: str) -> Kit:
+    def load() -> Kit:
         words, lines = read_words(ENGLISH / "words.tsv"), ENGLISH / "lines.safetensors"
         kit = english_kit(name, ADAPTERS.get(name), words, lines, device, settings.cache_dir)
-        if True:  # LOOSE
+        if name not in ADAPTERS:
             return kit
         # A story's lines depend on each other, so it is written in order.
-        return replace(kit, craft=replace(kit.craft, stocks=lambda brief: brief.style != "story"))
+        craft = replace(kit.craft, stocks=lambda brief: brief.style != "story", strangers=strangers)
+        return replace(kit, craft=craft)
 
     info = VoiceInfo(
         name="rapback",
         language="en",
-        model=model_for("normal"),
-        description="Plain-spoken rap with a joke at the end",
+        model=name,
+        description="Plain-spoken rap, a one-liner a bar",
         moods=list(MOODS),
         styles=list(STYLES),
         featured=True,
         featured_styles=["plain"],
     )
-    return SearchVoice(info, lambda effort: load(model_for(effort)))
+    return SearchVoice(info, lambda effort: load())

@@ -8,8 +8,11 @@ from wordfreq import zipf_frequency
 from rapback.engine.sound.english.language import english
 
 _CONCRETE = 0.3
-_ASSONANCE = {"dense": 0.35}
+_ASSONANCE = {"dense": 0.5}
 _USUAL_ASSONANCE = 0.1
+# The adapters fall back on these whatever the topic: "I've been chewing it since noon".
+_TICS = frozenset("since noon june july cry blink buck spoon chew chews chewed".split())  # noqa: SIM905
+_TIC = 1.5
 REACH = 15
 """How many words back an echo is heard."""
 _LONGEST = 5
@@ -21,7 +24,7 @@ _PLAIN = dict(AA="A", AE="a", AH="V", AO="o", EH="e", ER="3", IH="i", IY="i", UH
 def flair(style: str | None, before: Sequence[str], key: str) -> float:
     """Give a word's reward, in nats."""
     assonance = _ASSONANCE.get(style or "", _USUAL_ASSONANCE)
-    return _CONCRETE * _rarity(key) + assonance * echo(before, key)
+    return _CONCRETE * _rarity(key) - _TIC * (key in _TICS) + assonance * echo(before, key)
 
 
 @lru_cache(maxsize=50_000)

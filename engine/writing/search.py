@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import compress
 from math import ceil, inf
 
 from rapback.engine.model.memory import release_free_pages
@@ -112,10 +113,15 @@ class Search:
         # Loose bars need a first line to follow, so one that must rhyme is forced before them.
         if not (desk.craft.stocks(desk.brief) and free) or (desk.at == 0 and free[0]):
             return []
-        width = ceil(desk.breadth.stock * min(1.0, (len(free) + 1) / (_BLOCK + 1)))
+        # Lines that must be forced take their share of the time.
+        unforced = len(free) + sum(at in self._given for at in self._lines)
+        width = ceil(desk.breadth.stock * min(1.0, (unforced + 1) / (_BLOCK + 1)))
         gathering, openers, leads = Gathering(desk, [draft.node for draft in drafts]), [], drafts
         if desk.at == 0:
             openers = gathering.openers(bars, ceil(_OPENERS * desk.breadth.stock))
+            # Any opener may end up with any bar, so all must speak as the best one does.
+            speakers = [desk.craft.strangers([one.heard.keys]) for one in openers]
+            openers = list(compress(openers, (speaker == speakers[0] for speaker in speakers)))
             unlike = varied(openers, _LEADS, lambda one: one.heard.keys[:3], 1)
             if not (leads := self._score([one.line for one in unlike], bars, {})):
                 return []
@@ -145,9 +151,12 @@ class Search:
 
     def _suffices(self, best: Draft) -> bool:
         """Say whether the stock has a line for the best draft that forcing is unlikely to beat."""
-        partners = tuple(self._desk.goals.partners(self._desk.at, best.lines))
-        stock = self._stock
-        return stock is not None and (not partners or stock.answers(partners, 1) > stock.forced)
+        goals, at, stock = self._desk.goals, self._desk.at, self._stock
+        # The stock seldom has much on the one rhyme that a user happens to set.
+        if not stock or goals.partners(at, self._given):
+            return False
+        partners = tuple(goals.partners(at, best.lines))
+        return not partners or stock.answers(partners, 1) > stock.forced
 
     def _outlook(self, known: Mapping[int, Heard]) -> float:
         return self._stock.outlook(known) if self._stock else 0.0
