@@ -56,7 +56,7 @@ def compare(
 
     from rapback.cli.connection import Connection
     from rapback.cli.display import ask_with_progress, show_table
-    from rapback.engine.corpus.lyrics import read_lyrics
+    from rapback.engine.corpus.lyrics import read_reference
     from rapback.engine.evaluation import comparison, entrants
     from rapback.engine.evaluation.samples import read_rows
     from rapback.engine.schemas.errors import BadRequestError
@@ -76,11 +76,9 @@ def compare(
         for at, each in enumerate(seeds)
     ]
     scheme, connection = requests[0].scheme, Connection()
-    lyrics = read_lyrics(corpus, language, column) if corpus else None
-    if lyrics and not lyrics.lines:
-        raise BadRequestError(f"{corpus} holds no lyrics in {lyrics.language}.")
+    lyrics = read_reference(corpus, language, column) if corpus else None
     # The quick ones first, so that a slip in their options costs no wait.
-    others = [entrants.text(path, len(scheme), language) for path in text or []]
+    others = entrants.texts(text or [], len(scheme), language, None if corpus else column)
     for name in unconstrained or []:
         root = connection.settings.voices_dir
         others.append(entrants.unconstrained(root, name.lower(), len(scheme), seeds))
@@ -88,6 +86,11 @@ def compare(
         others.append(entrants.markov(lyrics, len(scheme), seeds))
     ask = partial(ask_with_progress, connection, VERSES)
     voices = [entrants.voice(name.lower(), requests, ask) for name in voice or []]
+    for entrant in voices:
+        if failures := entrant.failures:
+            typer.echo(
+                f"{entrant.name} missed {len(failures)} of {verses}: {failures[0]}", err=True
+            )
     found = comparison.compare([*voices, *others], scheme, parse_meter(meter), lyrics, order)
     rows = list(map(asdict, found))
     if as_json:

@@ -27,11 +27,11 @@ def corpus(
 
     from rapback.engine.corpus import report
     from rapback.engine.corpus.files import read_songs
-    from rapback.engine.corpus.lyrics import REMOVALS, clean, read_lyrics
+    from rapback.engine.corpus.lyrics import REMOVALS, clean, read_reference
 
     songs = read_songs(path, column)
     lyrics = clean(songs, language)
-    general = read_lyrics(against, lyrics.language) if against else None
+    general = read_reference(against, lyrics.language) if against else None
     typed, kept = asdict(report.count_typed(songs)), asdict(report.count_kept(lyrics))
     years = report.songs_per_year(songs)
     most, least = report.characteristic_words(lyrics, general)

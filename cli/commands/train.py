@@ -36,7 +36,7 @@ def train(
     sgd: Annotated[bool, Option("--sgd", help="bollyrics-lstm: the paper's optimiser.")] = False,
 ) -> None:
     """Turn lyrics into a voice. A stopped run goes on from where it was."""
-    from rapback.engine.corpus.lyrics import read_lyrics
+    from rapback.engine.corpus.lyrics import read_lyrics, read_reference
     from rapback.engine.recipes import Options, languages_of
     from rapback.engine.schemas.errors import BadRequestError
     from rapback.engine.settings import EngineSettings
@@ -48,9 +48,7 @@ def train(
     check_place(settings.voices_dir, name, replace)
     if len(description := " ".join((description or "").split())) > MAX_DESCRIPTION:
         raise BadRequestError(f"A description has at most {MAX_DESCRIPTION} characters.")
-    general = read_lyrics(prime, "en") if prime else None
-    if general and not general.lines:
-        raise BadRequestError(f"{prime} holds no English to prime on.")
+    general = read_reference(prime, "en") if prime else None
     verse = train_voice(
         read_lyrics(path, language, column),
         name,

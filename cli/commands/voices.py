@@ -21,6 +21,7 @@ def list_voices(as_json: AsJson = False) -> None:
     import json
     import logging
 
+    from rapback.cli.database import printable
     from rapback.cli.display import show_table
     from rapback.engine.settings import EngineSettings
     from rapback.engine.voices.folder import unfinished_names
@@ -45,7 +46,7 @@ def list_voices(as_json: AsJson = False) -> None:
     else:
         print("No trained voices yet: `rapback train` makes one.")
     for name, fault in shelf.faults.items():
-        print(f"{name}: {fault}")
+        print(printable(f"{name}: {fault}"))
     for name in unfinished:
         print(f"{name}: unfinished. The same `rapback train` goes on with it.")
     print(f"Their folder is {settings.voices_dir}. The voices rapback and hindi are built in.")
@@ -53,7 +54,11 @@ def list_voices(as_json: AsJson = False) -> None:
 
 @app.command()
 def remove(
-    name: str, yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False
+    name: str,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")] = False,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="Only its unfinished training.")
+    ] = False,
 ) -> None:
     """Delete a trained voice, and any unfinished training of it."""
     import sys
@@ -62,7 +67,8 @@ def remove(
     from rapback.engine.voices import folder
 
     name = folder.voice_name(name)
+    what = f"the unfinished training of {name}" if unfinished else f"the voice {name}"
     if not yes and sys.stdin.isatty():
-        typer.confirm(f"Delete the voice {name}?", abort=True)
-    folder.remove(EngineSettings().voices_dir, name)
-    print(f"Removed {name}.")
+        typer.confirm(f"Delete {what}?", abort=True)
+    (folder.remove_unfinished if unfinished else folder.remove)(EngineSettings().voices_dir, name)
+    print(f"Removed {what}.")

@@ -13,6 +13,7 @@ from ftfy import fix_text
 from rapback.engine.corpus.files import Text, read_songs
 from rapback.engine.hearing.text import read_stanzas
 from rapback.engine.schemas.base import LanguageCode
+from rapback.engine.schemas.errors import BadRequestError
 from rapback.engine.sound.english.language import english
 from rapback.engine.sound.hindi.detection import WORD, in_english
 from rapback.engine.sound.hindi.fingerprint import fingerprint
@@ -31,7 +32,8 @@ REMOVALS = {
 }
 _ASIDE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 """A singer's name, a time stamp or an ad-lib."""
-_TAG = re.compile(r"</?(?:[abiup]|br|em|strong|span|div)\b[^<>]{0,200}>", re.IGNORECASE)
+_TAG = re.compile(r"</?(?:[abiup]|em|strong|span|div)\b[^<>]{0,200}>", re.IGNORECASE)
+_BREAK_TAG = re.compile(r"<br ?/?>[ \t]*\n?", re.IGNORECASE)
 _SAMPLE = 600
 """Characters that tell a song's language."""
 _SAMPLED_SONGS = 50
@@ -59,6 +61,12 @@ class Lyrics:
     @property
     def lines(self) -> list[Line]:
         return [line for stanza in self.stanzas for line in stanza]
+
+    @property
+    def removals(self) -> str:
+        """What cleaning took, to follow a sentence that says too little is left."""
+        counts = self.removed.items()
+        return "".join(f" {REMOVALS[cause]}: {lines}." for cause, lines in counts if lines)
 
 
 def words_of(line: str, language: LanguageCode) -> Words:
@@ -90,6 +98,13 @@ def read_lyrics(
     return clean(read_songs(path, column), language)
 
 
+def read_reference(path: Path, language: LanguageCode | None, column: str | None = None) -> Lyrics:
+    """Read a text to prime on or to measure against, which is no use if nothing is left of it."""
+    if not (lyrics := read_lyrics(path, language, column)).songs:
+        raise BadRequestError(f"{path} holds no lines in {lyrics.language}.{lyrics.removals}")
+    return lyrics
+
+
 def language_of(songs: Sequence[Text]) -> LanguageCode:
     spread = songs[:: len(songs) // _SAMPLED_SONGS + 1]
     return detect_language("\n".join(song.text[:_SAMPLE] for song in spread))
@@ -99,10 +114,11 @@ def clean(songs: Sequence[Text], language: LanguageCode | None = None) -> Lyrics
     lyrics = Lyrics(language or language_of(songs))
     seen: set[Words] = set()
     for song in songs:
-        stanzas = [list(_lines(rows, lyrics)) for rows in read_stanzas(_mended(song.text))]
+        stanzas = [list(_lines(rows, lyrics)) for rows in stanzas_of(song)]
         marked = [(mark, line) for stanza in stanzas for mark, line in stanza]
         marks = {mark for mark, _ in marked}
-        lyrics.removed["headers"] += len(typed_lines(song.text)) - len(marked)
+        # One row can hold several lines, with marks between them.
+        lyrics.removed["headers"] += max(0, len(typed_lines(song.text)) - len(marked))
         if _is_foreign([line for _, line in marked], lyrics.language):
             lyrics.removed["other_language"] += len(marked)
         elif 2 * len(marks & seen) > len(marks):
@@ -116,22 +132,31 @@ def typed_lines(text: str) -> list[str]:
     return [row for row in text.splitlines() if row.strip()]
 
 
-def _mended(text: str) -> str:
+def stanzas_of(song: Text) -> list[list[str]]:
     # Lyrics that were copied from the web often hold markup, mojibake and curly quotes.
-    text = html.unescape(_TAG.sub("", text))
-    return text if text.isascii() else fix_text(text)
+    text = html.unescape(_TAG.sub("", _BREAK_TAG.sub("\n", song.text)))
+    return read_stanzas(text if text.isascii() else fix_text(text))
+
+
+def without_asides(row: str) -> str:
+    return " ".join(_ASIDE.sub(" ", row).split())
 
 
 def _lines(rows: list[str], lyrics: Lyrics) -> Iterator[tuple[Words, Line]]:
     for row in rows:
-        text = " ".join(_ASIDE.sub(" ", row).split())
-        if text != row:
+        if (text := without_asides(row)) != row:
             lyrics.heard.add(mark_of(words_of(row, lyrics.language), lyrics.language))
         if words := words_of(text, lyrics.language):
             lyrics.heard.add(mark := mark_of(words, lyrics.language))
             if lyrics.language == "en":
                 lyrics.heard.add(tuple(map(_with_its_g, words)))
+                lyrics.heard.add(tuple(map(_without_its_g, words)))
             yield mark, Line(text, words)
+
+
+def _without_its_g(word: str) -> str:
+    """Only a word of two syllables or more drops it: "thing" and "king" don't."""
+    return word[:-1] if word.endswith("ing") and set(word[:-3]) & set("aeiouy") else word
 
 
 def _with_its_g(word: str) -> str:

@@ -11,7 +11,7 @@ from rapback.engine.hearing.analysis import analyse
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.forms import Meter
 from rapback.engine.sound.languages import get_language
-from rapback.engine.writing.form import FLOW_SPREAD, Form
+from rapback.engine.writing.form import LOOSE_SPREAD, Form
 from rapback.engine.writing.verifier import syllables, verify
 
 
@@ -21,8 +21,8 @@ class Entrant:
     language: LanguageCode = "en"
     verses: list[list[str]] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
-    failures: int = 0
-    """Verses that it was asked for and couldn't write. They count as keeping nothing."""
+    failures: list[str] = field(default_factory=list)
+    """The cause for each verse that it couldn't write. They count as keeping nothing."""
 
     def words(self) -> list[Words]:
         return [words_of(line, self.language) for verse in self.verses for line in verse]
@@ -58,7 +58,7 @@ def _row(
 ) -> Row:
     language, lines = get_language(entrant.language), entrant.words()
     whole = [verse for verse in entrant.verses if len(verse) == len(scheme)]
-    failed = [False] * entrant.failures
+    failed = [False] * len(entrant.failures)
     heard = [analyse("\n".join(verse), language) for verse in entrant.verses]
     pairs = [pair for line in lines for pair in pairwise(line)]
     form = Form(language, scheme, meter)
@@ -91,7 +91,7 @@ def keeps_meter(form: Form, verse: list[str]) -> bool:
     if any(verdict.faults for verdict in verdicts):
         return False
     counts = [syllables(verdict.readings[0]) for verdict in verdicts]
-    return max(counts) - min(counts) <= FLOW_SPREAD
+    return max(counts) - min(counts) <= LOOSE_SPREAD
 
 
 def _mean(values: Iterable[float]) -> float | None:

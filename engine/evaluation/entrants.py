@@ -6,15 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rapback.engine.corpus.files import read_songs
-from rapback.engine.corpus.lyrics import Lyrics, language_of, words_of
+from rapback.engine.corpus.lyrics import Lyrics, language_of, stanzas_of, without_asides, words_of
 from rapback.engine.evaluation.comparison import Entrant
-from rapback.engine.hearing.text import read_stanzas
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
 from rapback.engine.schemas.verses import Verse, VerseRequest
 from rapback.engine.voices.folder import is_voice, read_manifest
 
-MAX_TEXT_LINES = 20_000
+MAX_TEXT_LINES, MAX_LINE = 20_000, 500
 
 
 def voice(
@@ -25,8 +24,8 @@ def voice(
         began = time.perf_counter()
         try:
             verse = ask(request.model_copy(update={"voice": name}))
-        except ImpossibleError:
-            entrant.failures += 1
+        except ImpossibleError as error:
+            entrant.failures.append(str(error))
             continue
         entrant.seconds.append(time.perf_counter() - began)
         entrant.verses.append([line.text for line in verse.lines])
@@ -34,12 +33,27 @@ def voice(
     return entrant
 
 
-def text(path: Path, size: int, language: LanguageCode | None) -> Entrant:
+def texts(
+    paths: Sequence[Path], size: int, language: LanguageCode | None, column: str | None
+) -> list[Entrant]:
+    found = [_text(path, size, language, column) for path in paths]
+    if len({path.name for path in paths}) == len(paths):
+        for entrant, path in zip(found, paths, strict=True):
+            entrant.name = path.name or entrant.name
+    return found
+
+
+def _text(path: Path, size: int, language: LanguageCode | None, column: str | None) -> Entrant:
     """Cut each stanza into verses of the scheme's size. What is left over is a shorter verse."""
-    songs = read_songs(path)
-    entrant = Entrant(path.name, language or language_of(songs))
-    for stanza in (stanza for song in songs for stanza in read_stanzas(song.text)):
-        lines = [line for line in stanza if words_of(line, entrant.language)]
+    songs = read_songs(path, column)
+    entrant = Entrant(str(path), language or language_of(songs))
+    for stanza in (stanza for song in songs for stanza in stanzas_of(song)):
+        lines = [line for line in map(without_asides, stanza) if words_of(line, entrant.language)]
+        if long := next((line for line in lines if len(line) > MAX_LINE), None):
+            raise BadRequestError(
+                f"{path}: the line that starts {long[:30]!r} has over {MAX_LINE} characters. "
+                "Put each line of verse on a row of its own."
+            )
         entrant.verses += (lines[at : at + size] for at in range(0, len(lines), size))
     if not 0 < (count := sum(map(len, entrant.verses))) <= MAX_TEXT_LINES:
         raise BadRequestError(f"A text has 1 to {MAX_TEXT_LINES:,} lines; {path} has {count:,}.")

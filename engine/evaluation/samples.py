@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from rapback.engine.corpus.files import read_text
 from rapback.engine.schemas.errors import BadRequestError, explain
 
 Row = TypeVar("Row", bound=BaseModel)
@@ -20,10 +21,7 @@ class Sample(BaseModel):
 
 def read_rows(path: Path) -> list[tuple[int, str]]:
     """Give a text file's rows that aren't blank, with their numbers."""
-    try:
-        rows = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise BadRequestError(f"{path} isn't UTF-8 text: save it as UTF-8.") from error
+    rows = read_text(path).splitlines()
     return [(number, row.strip()) for number, row in enumerate(rows, 1) if row.strip()]
 
 

@@ -70,8 +70,6 @@ def learn(
     report: Callable[[str], None],
 ) -> float | None:
     """Prime on general text, then learn the lyrics at twice the rate."""
-    # Adam's memory of a rare word fades into numbers so small that some processors crawl on them.
-    torch.set_flush_denormal(True)
     learnt, held = hold_out(own)
     validation = windows_of(held, CHUNK, CHUNK).split(1)
     for stage, tokens, steps, rate in (
@@ -81,8 +79,12 @@ def learn(
         report(f"Stage: {stage}")
         adam = torch.optim.Adam(network.parameters(), rate, fused=True)
         checkpoint = work / f"{stage}.safetensors" if work else None
-        loss = network.fit(_chunks(tokens, steps), validation, adam, checkpoint, report)
-    torch.set_flush_denormal(False)
+        # Adam's memory of a rare word fades into numbers so small that some processors crawl.
+        torch.set_flush_denormal(True)
+        try:
+            loss = network.fit(_chunks(tokens, steps), validation, adam, checkpoint, report)
+        finally:
+            torch.set_flush_denormal(False)
     return loss
 
 

@@ -17,7 +17,8 @@ from rapback.engine.schemas.errors import BadRequestError, explain
 FORMAT = 1
 """Raise it when a release can no longer write with the folders of the one before."""
 MANIFEST, LINES, WORDS = "voice.json", "lines.safetensors", "words.json"
-BUILT_IN = ("rapback", "hindi", "guest")
+BUILT_IN = ("rapback", "hindi", "guest", "fix")
+"""The bot files a user's own mended verse under the last."""
 MAX_DESCRIPTION = 64
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _UNFINISHED = ".unfinished"
@@ -43,20 +44,24 @@ def voice_name(typed: str) -> str:
             "A voice's name is up to 32 letters, digits, hyphens and underscores, such as mc-toast."
         )
     if name in BUILT_IN:
-        raise BadRequestError(f"{name} is a built-in voice: choose another name.")
+        raise BadRequestError(f"{name} is a built-in name: choose another name.")
     return name
 
 
 def is_voice(root: Path, name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and name not in BUILT_IN and _has_manifest(root / name)
+
+
+def _has_manifest(folder: Path) -> bool:
     try:
-        return bool(_NAME.fullmatch(name)) and (root / name / MANIFEST).is_file()
+        return (folder / MANIFEST).is_file()
     except OSError:
         return False
 
 
 def voice_names(root: Path) -> list[str]:
-    names = (path.name for path in root.glob("*"))
-    return sorted(name for name in names if name not in BUILT_IN and is_voice(root, name))
+    """Name the folders that hold a voice, even those whose name no request can use."""
+    return sorted(path.name for path in root.glob("[!.]*") if _has_manifest(path))
 
 
 def unfinished_names(root: Path) -> list[str]:
@@ -110,12 +115,25 @@ def workshop(root: Path, name: str) -> Iterator[Path]:
 def publish(made: Path | None, folder: Path, work: Path) -> None:
     """Put a whole folder, or none, in a voice's place, by renaming. Then clear the workshop."""
     work.mkdir(exist_ok=True)
-    if is_voice(folder.parent, folder.name):
-        shutil.rmtree(work / "replaced", ignore_errors=True)
-        folder.rename(work / "replaced")
-    if made:
-        made.rename(folder)
+    replaced = work / "replaced"
+    try:
+        if is_voice(folder.parent, folder.name):
+            shutil.rmtree(replaced, ignore_errors=True)
+            folder.rename(replaced)
+        if made:
+            made.rename(folder)
+    except BaseException:
+        if replaced.exists() and not folder.exists():
+            replaced.rename(folder)
+        raise
     shutil.rmtree(work)
+
+
+def remove_unfinished(root: Path, typed: str) -> None:
+    if (name := voice_name(typed)) not in unfinished_names(root):
+        raise BadRequestError(f"There is no unfinished training of {name}.")
+    with workshop(root, name) as work:
+        shutil.rmtree(work)
 
 
 def remove(root: Path, typed: str) -> None:

@@ -59,6 +59,11 @@ class Shelf:
         found, faults = [], {}
         for name in voice_names(self._root):
             try:
+                if not is_voice(self._root, name):
+                    raise BadRequestError(
+                        "Rename its folder: a name is up to 32 small letters, digits, hyphens and "
+                        "underscores, and is not a built-in one."
+                    )
                 found.append(self.find(name))
             except BadRequestError as error:
                 faults[name] = str(error)

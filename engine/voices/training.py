@@ -2,12 +2,13 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from rapback.engine.corpus.lyrics import REMOVALS, Lyrics
+from rapback.engine.corpus.lyrics import Lyrics
 from rapback.engine.model.loading import choose_device
 from rapback.engine.recipes import Job, Options, Recipe, Stored, recipe_for
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
@@ -18,6 +19,7 @@ from rapback.engine.voices.folder import (
     Manifest,
     is_voice,
     publish,
+    voice_name,
     workshop,
     write_manifest,
 )
@@ -47,7 +49,7 @@ def train_voice(
     report: Callable[[str], None] = print,
 ) -> list[str]:
     """Give the new voice's first verse. The same call again resumes a run that was stopped."""
-    recipe = recipe_for(recipe_name, lyrics.language)
+    name, recipe = voice_name(name), recipe_for(recipe_name, lyrics.language)
     recipe.check(options)
     count, device = _count_lines(lyrics), choose_device(settings.device)
     with workshop(settings.voices_dir, name) as work:
@@ -56,15 +58,12 @@ def train_voice(
         run = work / _digest(lyrics, recipe, options, settings)
         if run.exists():
             report("Going on from where the last run stopped.")
-        else:
-            shutil.rmtree(work, ignore_errors=True)
+        elif work.exists():
+            report("Starting afresh. The stopped run differs, and is kept until this one ends.")
         shutil.rmtree(out := run / "voice", ignore_errors=True)
         out.mkdir(parents=True)
-        try:
+        with _dropped_if_refused(run):
             trained = recipe.train(Job(lyrics, options, run, out, settings, device, report))
-        except BadRequestError:
-            shutil.rmtree(work)
-            raise
         manifest = Manifest(
             format=FORMAT,
             recipe=recipe.name,
@@ -76,18 +75,30 @@ def train_voice(
             **trained._asdict(),
         )
         write_manifest(out, manifest)
-        verse = _try(recipe, Stored(out, recipe.info(name, manifest), settings), work)
+        with _dropped_if_refused(run):
+            verse = _try(recipe, Stored(out, recipe.info(name, manifest), settings))
+        check_place(settings.voices_dir, name, replace)  # One may have been copied in since.
         publish(out, settings.voices_dir / name, work)
     return verse
 
 
+@contextmanager
+def _dropped_if_refused(run: Path) -> Iterator[None]:
+    """A run that can't give a voice isn't worth resuming. Other runs of the name stay."""
+    try:
+        yield
+    except BadRequestError:
+        shutil.rmtree(run)
+        with suppress(OSError):
+            run.parent.rmdir()
+        raise
+
+
 def _count_lines(lyrics: Lyrics) -> int:
     if (count := len(lyrics.lines)) < FEWEST_LINES:
-        removed = lyrics.removed.items()
-        causes = "".join(f" {REMOVALS[cause]}: {lines}." for cause, lines in removed if lines)
         raise BadRequestError(
             f"A voice needs at least {FEWEST_LINES} different lines in {lyrics.language}, "
-            f"and these lyrics have {count}.{causes}"
+            f"and these lyrics have {count}.{lyrics.removals}"
         )
     return count
 
@@ -100,12 +111,11 @@ def _digest(lyrics: Lyrics, recipe: Recipe, options: Options, settings: EngineSe
     return hashlib.sha256(repr(run).encode()).hexdigest()[:16]
 
 
-def _try(recipe: Recipe, stored: Stored, work: Path) -> list[str]:
+def _try(recipe: Recipe, stored: Stored) -> list[str]:
     form = Form(get_language(stored.info.language), "AABB")
     try:
         return recipe.load(stored).write(form, Brief(effort="fast")).lines
     except ImpossibleError as error:
-        shutil.rmtree(work)
         raise BadRequestError(
             "The voice found no new quatrain that rhymes and is fit to post, so it was not kept. "
             "Give it more lyrics."

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rapback.engine.evaluation import entrants
 from rapback.engine.evaluation.ngrams import Ngrams
-from rapback.engine.schemas.errors import BadRequestError
+from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
+from rapback.engine.schemas.verses import VerseRequest
 
 LINES = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=5).map(tuple), min_size=1)
 
@@ -35,6 +37,36 @@ def test_a_text_is_measured(rapback, tmp_path):
     assert [ours[key] for key in keys] == [2, 0.5, 0.5, 4.5, 0.5, 1, round(1 / 14, 3)]
     assert (copy["scheme_kept"], copy["meter_kept"], copy["novelty"]) == (0, 1, 0)
     assert copy["perplexity"] < ours["perplexity"]
+
+
+def test_a_text_is_read_as_a_corpus_is(rapback, tmp_path):
+    typed = [
+        "My cat is cold\nMy dog is old",
+        "[00:01.20]My cat is cold (yeah)<br>My dog&nbsp;is old",
+    ]
+    paths = [tmp_path / folder / "verse.txt" for folder in "ab"]
+    for path, text in zip(paths, typed, strict=True):
+        path.parent.mkdir()
+        path.write_text(text)
+    (table := tmp_path / "table.csv").write_text("Words\n" + typed[0])
+    ask = ("evaluate", "--scheme", "AA", "--json", "--text")
+    rows = json.loads(rapback(*ask, paths[0], "--text", paths[1]))
+    rows += json.loads(rapback(*ask, table, "--column", "words"))
+    assert [row.pop("name") for row in rows] == [*map(str, paths), "table.csv"]
+    assert rows[0] == rows[1] == rows[2]
+    paths[0].write_text("so long " * 100)
+    with pytest.raises(BadRequestError, match="500 characters"):
+        rapback(*ask, paths[0])
+
+
+def test_a_voice_that_fails_counts_against_it_and_says_why(rapback, monkeypatch):
+    def refuse(*_):
+        raise ImpossibleError("It won't load.")
+
+    assert entrants.voice("torn", [VerseRequest()], refuse).failures == ["It won't load."]
+    monkeypatch.setattr("rapback.cli.display.ask_with_progress", refuse)
+    (row,) = json.loads(rapback("evaluate", "--voice", "torn", "--json"))
+    assert (row["verses"], row["scheme_kept"], row["meter_kept"]) == (0, 0, 0)
 
 
 def test_voices_keep_form_and_the_baselines_do_not(rapback, trained, lyrics):

@@ -23,6 +23,12 @@ FILES = {
     "one;<i>I let him in</i>;\r\nTwo;The bus is late;\r\nTwo;I stand and wait;\r\n",
     "tabs.tsv": "text\tline\tlyrics\nno\t1\tMy cat is cold, my cat is thin\\nI let him in\n"
     "no\t2\tThe bus is late\\nI stand and wait",
+    "sections.csv": 'song,part,verse,line\nOne,Verse,1,"My cat is cold, my cat is thin"\n'
+    ",Verse,1,I let him in\nTwo,Hook,1,The bus is late\n,Hook,1,I stand and wait",
+    "indexed.csv": ',lyrics\n0,"[Verse]\nMy cat is cold, my cat is thin\nI let him in"\n'
+    '1,"The bus is late\nI stand and wait"',
+    "web.txt": "My cat is cold, my cat is thin<br>I let him in\n---\n"
+    "The bus is late<BR />\nI stand and wait",
 }
 
 
@@ -33,7 +39,8 @@ def texts(lyrics):
 @pytest.mark.parametrize("name", FILES)
 def test_lyrics_are_read_as_people_keep_them(tmp_path, name):
     (path := tmp_path / name).write_bytes(FILES[name].encode())
-    assert texts(read_lyrics(path)) == SONGS
+    assert texts(lyrics := read_lyrics(path)) == SONGS
+    assert min(lyrics.removed.values()) == 0
 
 
 def test_a_folder_gives_years_and_hides_litter(tmp_path):
@@ -50,6 +57,7 @@ def test_a_folder_gives_years_and_hides_litter(tmp_path):
     [
         ("a.txt", "café".encode("utf-16"), "UTF-8"),
         ("a.txt", b" \n", "empty"),
+        ("a.JSON", b'{"lyrics": "my cat is cold"}', "save it as .txt"),
         ("a.csv", b"title,words\na,b", "--column"),
         ("a.csv", b"title,lyrics\nOne,cold, and thin", "quotes"),
         ("a.csv", b'title,lyrics\nOne,"cold\nTwo,thin', "quote"),
@@ -76,6 +84,19 @@ def test_cleaning_accounts_for_every_line():
         "repeated_lines": 1,
         "sounds": 1,
     }
+
+
+def test_a_line_is_heard_with_or_without_its_g():
+    heard = clean([Text("The thing keeps running\nWe were jumpin' high")], "en").heard
+    assert {
+        words_of("The thing keeps runnin'", "en"),
+        words_of("We were jumping high", "en"),
+    } <= heard
+
+
+def test_a_general_text_in_another_language_is_refused(rapback, lyrics):
+    with pytest.raises(BadRequestError, match=r"no lines in en.*another language"):
+        rapback("corpus", lyrics / "few.txt", "--against", lyrics / "hi.txt")
 
 
 def test_english_words_in_hindi_lyrics_keep_their_spelling():

@@ -7,7 +7,9 @@ import torch
 from form_check import faults
 from safetensors.torch import load_file
 
+from rapback.bot.commands.fix import FIXED
 from rapback.engine.corpus.lyrics import mark_of, read_lyrics, words_of
+from rapback.engine.guest.voice import GUEST
 from rapback.engine.model.source import Source
 from rapback.engine.recipes.networks import WEIGHTS, Gru, Lstm
 from rapback.engine.recipes.words import Vocabulary
@@ -97,8 +99,12 @@ def test_the_lstm_has_the_papers_sizes_and_learns_backwards(trained, lyrics):
     assert network.loss(tokens.flip(1)) < network.loss(tokens) - 0.5
 
 
-def test_the_lstm_trains_with_the_papers_optimiser(rap):
-    assert rap("sgd", scheme="AA").model == "bollyrics-lstm"
+def test_the_lstm_trains_with_the_papers_optimiser(trained, monkeypatch):
+    made, sgd = [], torch.optim.SGD
+    monkeypatch.setattr(torch.optim, "SGD", lambda *a, **k: made.append(sgd(*a, **k)) or made[0])
+    trained("sgd")
+    assert [made[0].param_groups[0][key] for key in ("lr", "momentum")] == [0.001, 0.9]
+    assert made[0].state
 
 
 def test_a_tuned_voice_learns_new_words_but_no_swearing_and_no_line(trained, settings):
@@ -137,7 +143,7 @@ def test_a_tuned_voice_starts_from_the_shipped_adapter_and_outlives_it(
     ("file", "options", "cause"),
     [
         ("en.txt", ["--name", "../up"], "letters, digits"),
-        ("en.txt", ["--name", "Hindi"], "built-in"),
+        *(("en.txt", ["--name", name], "built-in") for name in ("Hindi", GUEST, FIXED)),
         ("en.txt", ["--name", "a", "--recipe", "gpt"], "no recipe"),
         ("en.txt", ["--name", "a", "--recipe", "bollyrics-lstm"], "for lyrics in hi"),
         ("en.txt", ["--name", "a", "--attention"], "no --attention"),

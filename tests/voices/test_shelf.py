@@ -9,7 +9,7 @@ from rapback.engine.corpus.lyrics import read_lyrics
 from rapback.engine.recipes import Options
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError
 from rapback.engine.schemas.verses import VERSES, VerseRequest
-from rapback.engine.voices.folder import voice_names, workshop
+from rapback.engine.voices.folder import publish, unfinished_names, voice_names, workshop
 from rapback.engine.voices.shelf import Shelf
 from rapback.engine.voices.training import train_voice
 
@@ -82,8 +82,8 @@ def test_a_large_voice_leaves_memory_for_the_next_but_not_for_a_small_one(traine
 def test_a_stopped_run_offers_nothing_and_resumes_to_the_same_weights(lyrics, here):
     corpus, news = read_lyrics(lyrics / "en.txt"), []
 
-    def train(name, report):
-        options = Options(chunks=2, prime=read_lyrics(lyrics / "few.txt"))
+    def train(name, report, chunks=2):
+        options = Options(chunks=chunks, prime=read_lyrics(lyrics / "few.txt"))
         train_voice(corpus, name, "grover", options, here, report=report)
         return (here.voices_dir / name / "model.safetensors").read_bytes()
 
@@ -93,9 +93,39 @@ def test_a_stopped_run_offers_nothing_and_resumes_to_the_same_weights(lyrics, he
 
     with pytest.raises(KeyboardInterrupt):
         train("stopped", stop)
+    with pytest.raises(KeyboardInterrupt):
+        train("stopped", stop, chunks=3)
     assert voice_names(here.voices_dir) == []
     assert train("stopped", news.append) == train("straight", lambda said: None)
     assert next(said for said in news if said.startswith("step")).startswith("step 12/20")
+    assert unfinished_names(here.voices_dir) == []
+
+
+@pytest.mark.parametrize("name", ["fix", "guest", "Ours copy"])
+def test_a_folder_with_a_wrong_name_is_not_served_and_says_why(trained, here, name):
+    shutil.copytree(trained("trigram"), here.voices_dir / name)
+    shelf = Shelf(here)
+    assert (shelf.find(name), shelf.voices()) == (None, [])
+    assert "Rename" in shelf.faults[name]
+
+
+def test_a_voice_outlasts_a_failed_replacement_and_its_removal(rapback, trained, tmp_path):
+    shutil.copytree(trained("trigram"), folder := tmp_path / "ours")
+    with workshop(tmp_path, "ours") as work, pytest.raises(FileNotFoundError):
+        publish(work / "gone", folder, work)
+    assert (voice_names(tmp_path), unfinished_names(tmp_path)) == (["ours"], ["ours"])
+    rapback("voices", "remove", "ours", "--unfinished", voices_dir=tmp_path)
+    assert (voice_names(tmp_path), unfinished_names(tmp_path)) == (["ours"], [])
+
+
+def test_a_voice_that_arrives_during_training_is_not_replaced(trained, lyrics, here):
+    def copy_in(_):
+        shutil.copytree(trained("grover"), here.voices_dir / "ours", dirs_exist_ok=True)
+
+    corpus = read_lyrics(lyrics / "hi.txt")
+    with pytest.raises(BadRequestError, match="--replace"):
+        train_voice(corpus, "ours", "bollyrics-trigram", Options(), here, report=copy_in)
+    assert Shelf(here).find("ours").manifest.recipe == "grover"
 
 
 def test_voices_are_listed_replaced_only_if_asked_and_removed(rapback, trained, lyrics, tmp_path):
