@@ -6,6 +6,7 @@ import typer
 from typer import Option
 
 from rapback.cli.commands.analyze import _read
+from rapback.cli.options import Language
 
 app = typer.Typer()
 
@@ -23,8 +24,8 @@ def fix(
     ] = "flow",
     redo: Annotated[int | None, Option(help="Write this line again, and no other.")] = None,
     about: Annotated[str | None, Option(help="The topic of any new lines.")] = None,
-    language: Annotated[str | None, Option(help="en or hi; detected by default.")] = None,
-    voice: str | None = None,
+    language: Language = None,
+    voice: Annotated[str | None, Option(help="Who writes any new lines.")] = None,
     effort: Annotated[str, Option(help="fast, normal or best.")] = "normal",
     seed: Annotated[int | None, Option(help="The same seed gives the same verse.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print what the API would.")] = False,

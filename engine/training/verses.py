@@ -11,7 +11,7 @@ from rapback.engine.schemas.forms import FEET, Meter
 from rapback.engine.sound.english.language import english
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.english_header import STYLES, english_header
-from rapback.engine.writing.form import Form
+from rapback.engine.writing.form import LOOSE_SPREAD, Form
 from rapback.engine.writing.goals import hear
 from rapback.engine.writing.sheet import continuing, write_sheet
 from rapback.engine.writing.verifier import Verdict, syllables, verify
@@ -35,9 +35,10 @@ class Example:
 
     def verdict(self, meter: Meter | None = None) -> Verdict:
         challenge = self.prompt if self.kind == "replies" else None
-        return verify(
-            Form(english(), self.scheme, meter or Meter(), challenge=challenge), self.lines
+        form = Form(
+            english(), self.scheme, meter or Meter(), challenge=challenge, spread=LOOSE_SPREAD
         )
+        return verify(form, self.lines)
 
 
 def read_verses(folder: Path) -> Iterator[Example]:

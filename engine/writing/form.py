@@ -7,8 +7,10 @@ from typing import TypeVar
 from rapback.engine.schemas.forms import Meter
 from rapback.engine.sound.language import Language, Sound
 
-FLOW_SPREAD = 3
+FLOW_SPREAD = 2
 """In flow, the most syllables by which two lines of a stanza may differ."""
+LOOSE_SPREAD = 3
+"""The same, for verse that rapback learns from or measures, and makes no promise of."""
 
 T = TypeVar("T")
 Rhyme = tuple[int, str]
@@ -31,6 +33,7 @@ class Form:
     """Rhymes that the user's own lines have made only near."""
     ends: Mapping[int, Sound] = field(default_factory=dict)
     """How the user's lines must end to rhyme with each other, as "again" does with "rain"."""
+    spread: int = FLOW_SPREAD
 
     @property
     def size(self) -> int:

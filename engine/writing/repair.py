@@ -62,7 +62,13 @@ def _mend(job: Commission, typed: list[str], request: RepairRequest) -> Verse:
         elif cleaned := given_line(line, at + 1, form, request, notes):
             lines[at] = cleaned
     _screen(job, list(lines.values()))
-    kept = nudge(form, lines, salvage(form, lines, {}, partial(surprises, job.voice, brief)))
+    sound = salvage(form, lines, {}, partial(surprises, job.voice, brief))
+    kept = nudge(form, lines, sound)
+    # Dropping a word may join two others into a phrase that can't be posted.
+    if kept != sound and manners.objection(
+        "\n".join(kept[at] for at in sorted(kept)), brief.blocked_words
+    ):
+        kept = sound
     _check_lengths(form, kept)
     rough = {
         at: manners.bleep(line)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapback.engine.schemas.errors import ImpossibleError
 from rapback.engine.sound.language import HEARD_AS_RHYME, Sound
-from rapback.engine.writing.form import FLOW_SPREAD, Form, Rhyme, scans
+from rapback.engine.writing.form import Form, Rhyme, scans
 
 _CHALLENGE = -1
 
@@ -185,5 +185,5 @@ def _uneven(form: Form, readings: list[list[Sound]]) -> Iterator[Fault]:
     for at, count in counts.items():
         stanza = sorted(counts[line] for line in form.stanza(at) if line in counts)
         wanted = form.length or stanza[len(stanza) // 2]
-        if abs(count - wanted) > 1 and (form.length or stanza[-1] - stanza[0] > FLOW_SPREAD):
+        if abs(count - wanted) > 1 and (form.length or stanza[-1] - stanza[0] > form.spread):
             yield Fault(at, f"line {at + 1} has {count} syllables, but should have about {wanted}")

@@ -55,8 +55,8 @@ def test_any_answer_gives_printable_lines_in_their_places(scraps, size):
 
 
 def test_a_line_that_the_token_limit_cut_is_not_kept(booth, chat):
-    chat.script = [completion(TEXT, "length")]
-    assert booth().ask().notes == ["The voice rapback wrote line 4."]
+    chat.script = [completion("Big cat\nRed dog\nOld hat", "length")]
+    assert booth().ask(scheme="ABA", meter="2").notes == ["The voice rapback wrote line 3."]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_when_the_guest_fails_the_local_voice_answers(booth, chat, caplog, answe
 
 
 def test_an_endpoint_that_is_down_is_logged_without_its_address(booth, caplog):
-    verse = booth(url=f"http://127.0.0.1:{free_port()}/v1?key={KEY}").ask(scheme="AA")
+    verse = booth(url=f"http://127.0.0.1:{free_port()}/v1?key={KEY}").ask(scheme="AA", meter="2")
     assert (verse.voice, len(verse.lines)) == ("rapback", 2)
     assert "check RAPBACK_GUEST_URL" in caplog.text and KEY not in caplog.text
 
@@ -121,8 +121,8 @@ def test_a_stalled_or_limited_endpoint_is_left_alone(booth, chat, trouble, timeo
 
 
 def test_a_draft_outlives_a_later_failure(booth, chat):
-    chat.script = [VERSE[:3], failure(401)]
-    assert booth(rounds=2).ask().text.splitlines()[:3] == VERSE[:3]
+    chat.script = [draft := ["Big cat", "Red dog"], failure(401)]
+    assert booth(rounds=2).ask(scheme="ABA", meter="2").text.splitlines()[:2] == draft
 
 
 def test_a_verse_that_is_no_longer_wanted_hangs_up(booth, chat):
@@ -150,10 +150,10 @@ def test_parameters_that_a_model_refuses_are_learnt(booth, chat):
 
 
 def test_calls_are_capped_for_a_verse_and_for_a_day_across_restarts(booth, chat):
-    chat.script, caps = [VERSE[:3]], {"rounds": 9, "calls_per_verse": 3, "calls_per_day": 4}
+    chat.script, caps = [""], {"rounds": 9, "calls_per_verse": 3, "calls_per_day": 4}
     totals = []
     for _ in range(3):
-        verse = booth(**caps).ask()
+        verse = booth(**caps).ask(scheme="A", meter="2")
         totals.append(len(chat.calls))
     assert totals == [3, 4, 4]
     assert verse.notes == ["The guest is done for today, so the voice rapback wrote this."]

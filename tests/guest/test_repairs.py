@@ -59,7 +59,7 @@ def test_a_sound_verse_comes_back_as_it_is(fix, typed):
         (1, "My kitten is asleep beside an orange", "flow"),
         (2, "Dreaming of fish and sunshine all the day", "iambic-pentameter"),
         (3, "And when she wakes she climbs inside my tray", "10"),
-        (4, "Then runs away", "flow"),
+        (4, "Then she jumps and runs away", "flow"),
         (4, "Then knocks my coffee off, as every day", "flow"),
     ],
 )
@@ -103,10 +103,20 @@ def test_a_word_is_changed_where_that_is_enough(fix):
     assert verse.text == "I'm a really big cat\nI do not own a hat"
 
 
+def test_a_dropped_word_does_not_make_a_blocked_phrase(fix):
+    before = ["I can see my very old cat", "I do not own a hat"]
+    assert "my old" in fix(before, meter=6).text
+    assert "my old" not in fix(before, meter=6, blocked_words=["my old"]).text
+
+
 def test_the_scheme_is_the_nearest_unless_one_is_named(fix):
-    couplets = [VERSE[0], VERSE[2], VERSE[1], "Then knocks my coffee off and runs upstairs"]
-    assert (fix(couplets).scheme, fix(VERSE, scheme="a-a-a-b").scheme) == ("AABB", "AAAB")
-    assert changed(VERSE[:3], fix(VERSE[:3], scheme="ABAB")) == [4]
+    crossed, couplets = (
+        ["Big cat", "Red dog", "Old hat"],
+        ["Big cat", "Old hat", "Red dog", "My tea"],
+    )
+    assert fix(couplets, meter="2").scheme == "AABB"
+    assert fix(crossed, scheme="a-a-b", meter="2").scheme == "AAB"
+    assert changed(crossed, fix(crossed, scheme="ABAB", meter="2")) == [4]
 
 
 def test_each_stanza_is_mended_at_its_own_length(fix):

@@ -25,6 +25,8 @@ def wrong_lines(verse, scheme, meter="flow"):
         ("a cat / a hat", "AB", "flow", [2]),
         ("a cat / a hat / a dog", "AAA", "flow", [3]),
         ("a cat / a hat / here is a very much longer mat", "AAA", "flow", [3]),
+        ("a cat / a big red hat", "AA", "flow", []),
+        ("a cat / a big old red hat", "AA", "flow", [1]),
         ("a cat / 🔥", "AA", "flow", [2]),
         ("a happy cat / a yellow hat", "AA", "0101", []),
         ("a happy cat / yellow old hat", "AA", "0101", [2]),
