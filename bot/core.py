@@ -153,12 +153,15 @@ class Rapback(commands.Cog, name="rapback"):
         if guild_id:
             for feature in self.features:
                 fields |= await feature.request_fields(guild_id)
-        # A voice, a seed line or a challenge tells the language better than a default does.
-        if not isinstance(request, VerseRequest) or request.voice or request.line:
+        # A seed line or a challenge tells the language better than a default does.
+        if not isinstance(request, VerseRequest) or request.line:
             fields.pop("language", None)
-        elif request.mood or request.style or request.era:
-            able = [voice.language for voice in await self.voices() if offers(voice, request)]
-            if able and fields.get("language", "en") not in able:
+        elif request.voice or request.mood or request.style or request.era:
+            named = [voice for voice in await self.voices() if request.voice in (None, voice.name)]
+            able = [voice.language for voice in named if offers(voice, request)]
+            if request.voice and len(named) < 2:  # So does a voice that has only one.
+                fields.pop("language", None)
+            elif able and fields.get("language", "en") not in able:
                 fields["language"] = able[0]
         fields["tenant"] = str(guild_id or "direct")
         return request.model_copy(

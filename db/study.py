@@ -1,6 +1,7 @@
 """The blind study's stock of verses."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from sqlalchemy import exists, false, func, select, true
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -13,7 +14,7 @@ PANEL = 4
 
 
 async def next_verse(
-    session: AsyncSession, guild_id: int, language: str, user_id: int
+    session: AsyncSession, guild_id: int, language: str, user_id: int, skip: Collection[int] = ()
 ) -> StoredVerse | None:
     """Deal the verse that is nearest to a full panel, of those that this person hasn't rated."""
     raters = StoredVerse.fire + StoredVerse.sense + StoredVerse.nonsense
@@ -21,17 +22,17 @@ async def next_verse(
     return await session.scalar(
         select(StoredVerse)
         .filter_by(guild_id=guild_id, blind=true(), withdrawn=false(), language=language)
-        .where(raters < PANEL, ~rated)
+        .where(raters < PANEL, ~rated, StoredVerse.id.not_in(skip))
         .order_by(raters.desc(), func.random())
         .limit(1)
     )
 
 
-async def written(session: AsyncSession, guild_id: int) -> Counter[str]:
-    """Count the study's verses by voice."""
+async def written(session: AsyncSession, guild_id: int, language: str) -> Counter[str]:
+    """Count the study's verses in a language, by voice."""
     rows = await session.execute(
         select(StoredVerse.voice, func.count())
-        .filter_by(guild_id=guild_id, blind=true())
+        .filter_by(guild_id=guild_id, blind=true(), language=language)
         .group_by(StoredVerse.voice)
     )
     return Counter(dict(rows.all()))

@@ -1,13 +1,13 @@
 """The voices, and the one door through which a verse leaves."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from rapback.engine import audio
 from rapback.engine.model.memory import bound_kernel_caches, collect_garbage_seldom
 from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.errors import BadRequestError
-from rapback.engine.schemas.verses import Verse
+from rapback.engine.schemas.verses import Verse, VoiceInfo
 from rapback.engine.settings import EngineSettings
 
 if TYPE_CHECKING:
@@ -47,6 +47,15 @@ class Studio:
         """The built-in voices, and the trained ones as their folder stands now."""
         trained = (voice for voice in self._shelf.voices() if voice.info.name not in self.voices)
         return [*self.voices.values(), *trained]
+
+    def listing(self) -> list[VoiceInfo]:
+        """A voice is listed once for each of its languages, since its moods differ by language."""
+        infos = (
+            voice.speaking(language).info
+            for voice in self.offered()
+            for language in get_args(LanguageCode)
+        )
+        return list({(info.name, info.language): info for info in infos}.values())
 
     def warm(self) -> None:
         from rapback.engine.judging import manners

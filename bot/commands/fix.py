@@ -9,10 +9,10 @@ from discord.app_commands import Choice, Range
 from discord.ui import DynamicItem, Item, Select, View
 
 from rapback.bot.buttons import view_of
-from rapback.bot.commands.rap import LANGUAGES, suggest
+from rapback.bot.commands.rap import LANGUAGES, suggest, suggest_voices
 from rapback.bot.core import Rapback
 from rapback.bot.feature import NO_PINGS, Feature, RefusedError, VerseButton
-from rapback.bot.forms import form_text, open_form
+from rapback.bot.forms import form_options, form_text, open_options_form
 from rapback.bot.guard import guarded, rapback_of
 from rapback.bot.posting import post_verse
 from rapback.db.tables.verses import StoredVerse
@@ -23,7 +23,7 @@ from rapback.engine.schemas.verses import REPLIES
 FIXED = "fix"
 """Stands for the voice of a user's own verse, whose ratings say nothing of any voice."""
 
-_FORM = "rapback:fix:"
+_FORM = "rapback:fix"
 _OPTIONS = ("scheme", "meter", "language", "voice")
 _MENU = 25
 """The most options that Discord shows."""
@@ -88,27 +88,24 @@ class Fix(Feature):
         voice: Range[str, 1, 64] | None = None,
     ) -> None:
         """Mend your verse into a scheme or meter, with as few changes as I can."""
-        request = _request(text or "", [scheme, meter, language, voice])
+        options = zip(_OPTIONS, (scheme, meter, language, voice), strict=True)
+        chosen = {name: value for name, value in options if value}
+        request = RepairRequest.model_validate({"text": text or "", **chosen})
         if text:
             await self._post(interaction, request)
-            return
-        # The options ride in the form's ID, so that it outlives a restart.
-        form_id = _FORM + ":".join(getattr(request, name) or "" for name in _OPTIONS)
-        if len(form_id) > 100:
-            raise RefusedError("Those options are too long for a form: give the verse as `text`.")
-        await open_form(interaction, form_id, "Fix a verse")
+        else:
+            tidy = {name: getattr(request, name) for name in _OPTIONS}
+            await open_options_form(interaction, _FORM, "Fix a verse", tidy)
 
     @Feature.listener()
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        if interaction.type is discord.InteractionType.modal_submit:
-            form_id = cast(Any, interaction.data)["custom_id"]
-            if form_id.startswith(_FORM):
-                await self._from_form(interaction, form_id.removeprefix(_FORM))
+        if (chosen := form_options(interaction, _FORM, _OPTIONS)) is not None:
+            await self._from_form(interaction, chosen)
 
     @guarded
-    async def _from_form(self, interaction: discord.Interaction, options: str) -> None:
-        chosen = options.split(":", len(_OPTIONS) - 1)
-        await self._post(interaction, _request(form_text(interaction), [*chosen]))
+    async def _from_form(self, interaction: discord.Interaction, chosen: dict[str, str]) -> None:
+        request = RepairRequest.model_validate({"text": form_text(interaction), **chosen})
+        await self._post(interaction, request)
 
     async def _post(self, interaction: discord.Interaction, request: RepairRequest) -> None:
         await post_verse(self.rapback, interaction, REPAIRS, request, voice=FIXED)
@@ -124,15 +121,7 @@ class Fix(Feature):
 
     @fix.autocomplete("voice")
     async def _voices(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-        voices = await self.rapback.voices()
-        return suggest(
-            typed, {voice.name: f"{voice.name}: {voice.description}" for voice in voices}
-        )
-
-
-def _request(text: str, options: list[str | None]) -> RepairRequest:
-    chosen = {name: value for name, value in zip(_OPTIONS, options, strict=True) if value}
-    return RepairRequest.model_validate({"text": text, **chosen})
+        return await suggest_voices(self.rapback, interaction, typed)
 
 
 def _menu(stored: StoredVerse, first: int, last: int) -> View:

@@ -16,8 +16,10 @@ from rapback.bot.feature import Asker, Feature, RefusedError
 from rapback.db import servers
 from rapback.db.database import DatabaseDownError
 from rapback.db.servers import Rules
+from rapback.db.tables.verses import StoredVerse
 from rapback.engine.schemas.base import Request
 from rapback.engine.schemas.errors import BadRequestError
+from rapback.engine.schemas.screenings import MAX_SCREENED
 
 SECONDS_BETWEEN_LOOKS = 5
 MAX_CHANNELS = 25
@@ -105,6 +107,13 @@ class HouseRules(Feature):
 
 def house_rules(rapback: Rapback) -> HouseRules:
     return next(feature for feature in rapback.features if isinstance(feature, HouseRules))
+
+
+async def still_allowed(rapback: Rapback, stored: StoredVerse) -> bool:
+    """Say whether an old verse may be shown again: its server may have blocked a word since."""
+    if not house_rules(rapback).of(stored.guild_id).blocked_words:
+        return True
+    return (await rapback.screen(stored.guild_id, stored.verse.text[:MAX_SCREENED])).allowed
 
 
 def check_limits(rules: Rules) -> None:

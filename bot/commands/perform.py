@@ -10,6 +10,7 @@ from discord.app_commands import Range
 
 from rapback.bot.commands.rap import LANGUAGES
 from rapback.bot.feature import Feature, VerseButton
+from rapback.bot.forms import form_options, form_text, open_options_form
 from rapback.bot.guard import guarded
 from rapback.bot.reply import replying
 from rapback.bot.text import COLOUR, escape, shorten
@@ -25,22 +26,9 @@ from rapback.engine.schemas.performances import (
     Style,
 )
 
-_FORM_TEXT = 4000
+_FORM = "rapback:perform"
+_OPTIONS = ("style", "tempo", "voice", "language")
 _ROOM = 4000
-
-
-class BarsForm(discord.ui.Modal, title="Perform a verse"):
-    def __init__(self, perform: "Perform", choices: dict[str, Any]) -> None:
-        super().__init__(timeout=3600)
-        self._perform, self._choices = perform, choices
-        self._text: discord.ui.TextInput[BarsForm] = discord.ui.TextInput(
-            custom_id="text", style=discord.TextStyle.paragraph, max_length=_FORM_TEXT
-        )
-        self.add_item(discord.ui.Label(text="Your lines, one for each bar", component=self._text))
-
-    @guarded
-    async def on_submit(self, interaction: discord.Interaction) -> None:
-        await self._perform.post(interaction, self._text.value, **self._choices)
 
 
 class Perform(Feature):
@@ -74,12 +62,20 @@ class Perform(Feature):
         language: str | None = None,
     ) -> None:
         """Hear your lines rapped over a beat."""
-        given = {"style": style, "tempo": tempo, "voice": voice, "language": language}
-        choices = {name: value for name, value in given.items() if value}
+        given = dict(zip(_OPTIONS, (style, tempo, voice, language), strict=True))
         if text is None:
-            await interaction.response.send_modal(BarsForm(self, choices))
+            await open_options_form(interaction, _FORM, "Perform a verse", given)
         else:
-            await self.post(interaction, text, **choices)
+            await self.post(interaction, text, **{name: v for name, v in given.items() if v})
+
+    @Feature.listener()
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if (chosen := form_options(interaction, _FORM, _OPTIONS)) is not None:
+            await self._from_form(interaction, chosen)
+
+    @guarded
+    async def _from_form(self, interaction: discord.Interaction, chosen: dict[str, str]) -> None:
+        await self.post(interaction, form_text(interaction), **chosen)
 
     async def _press(self, interaction: discord.Interaction, stored: StoredVerse) -> None:
         await self.post(interaction, stored.verse.text, language=stored.language)

@@ -7,6 +7,7 @@ import discord
 from discord import app_commands
 from discord.app_commands import Choice, Range
 
+from rapback.bot.core import Rapback
 from rapback.bot.feature import Feature, VerseButton
 from rapback.bot.guard import guarded
 from rapback.bot.posting import post_verse
@@ -46,6 +47,14 @@ def suggest(
         else:
             found = {typed: typed} | found
     return [Choice(name=name[:100], value=value[:100]) for value, name in found.items()][:25]
+
+
+async def suggest_voices(
+    rapback: Rapback, interaction: discord.Interaction, typed: str
+) -> list[Choice[str]]:
+    language = interaction.namespace.language
+    voices = [v for v in await rapback.voices() if language in (None, v.language)]
+    return suggest(typed, {v.name: f"{v.name}: {v.description}" for v in voices})
 
 
 class Rap(Feature):
@@ -129,9 +138,7 @@ class Rap(Feature):
 
     @rap.autocomplete("voice")
     async def _voices(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-        language = interaction.namespace.language
-        voices = [v for v in await self.rapback.voices() if language in (None, v.language)]
-        return suggest(typed, {v.name: f"{v.name}: {v.description}" for v in voices})
+        return await suggest_voices(self.rapback, interaction, typed)
 
     @rap.autocomplete("mood")
     async def _moods(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:

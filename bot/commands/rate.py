@@ -10,6 +10,7 @@ from discord import app_commands
 from discord.ui import Button, DynamicItem, Item, View
 
 from rapback.bot.buttons import view_of
+from rapback.bot.commands.house_rules import still_allowed
 from rapback.bot.commands.rap import LANGUAGES
 from rapback.bot.core import PATIENTLY, Rapback
 from rapback.bot.feature import Feature
@@ -19,6 +20,7 @@ from rapback.bot.text import verse_embed
 from rapback.db import study
 from rapback.db.changes import Posted, Voted, new_verse_id
 from rapback.db.labels import EMOJI, MEANINGS, Label
+from rapback.engine.schemas.base import LanguageCode
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError, UnavailableError
 from rapback.engine.schemas.verses import VERSES, VerseRequest
 
@@ -80,9 +82,14 @@ class Rate(Feature):
 async def _deal(rapback: Rapback, interaction: discord.Interaction, language: str) -> None:
     guild_id, user_id = cast(int, interaction.guild_id), interaction.user.id
     async with replying(rapback, interaction, private=True, cooldown=False) as reply:
-        async with rapback.caught_up(PATIENTLY) as session:
-            stored = await study.next_verse(session, guild_id, language, user_id)
-            written = await study.written(session, guild_id)
+        barred: list[int] = []
+        while True:
+            async with rapback.caught_up(PATIENTLY) as session:
+                stored = await study.next_verse(session, guild_id, language, user_id, barred)
+                written = await study.written(session, guild_id, language)
+            if not stored or await still_allowed(rapback, stored):
+                break
+            barred.append(stored.id)
         if stored:
             verse_id, verse, request = stored.id, stored.verse, stored.request
         else:
@@ -101,7 +108,10 @@ async def _write(rapback: Rapback, reply: Reply, language: str, written: Counter
     for voice in sorted(voices, key=lambda name: (written[name], random.random())):
         turn = written[voice]
         request = VerseRequest(
-            voice=voice, topic=topics[turn % len(topics)], scheme=_SCHEMES[turn % len(_SCHEMES)]
+            voice=voice,
+            language=cast(LanguageCode, language),
+            topic=topics[turn % len(topics)],
+            scheme=_SCHEMES[turn % len(_SCHEMES)],
         )
         try:
             verse = await reply.ask(VERSES, request)

@@ -8,8 +8,9 @@ from typing import Any, cast
 import discord
 from discord import app_commands
 
+from rapback.bot.commands.house_rules import still_allowed
 from rapback.bot.core import PATIENTLY
-from rapback.bot.feature import NO_PINGS, Feature
+from rapback.bot.feature import Feature
 from rapback.bot.guard import guarded
 from rapback.bot.reply import replying
 from rapback.bot.text import COLOUR, bar, shorten
@@ -50,23 +51,31 @@ class Stats(Feature):
         """See this server's best-rated verses."""
         async with self.rapback.caught_up() as session:
             best = await verses.top(session, cast(int, interaction.guild_id), _CANDIDATES)
-        best = [verse for verse in best if _can_see(interaction, interaction.user, verse)][:_TOP]
-        embed = discord.Embed(title="Best verses", colour=COLOUR)
-        if not best:
-            embed.description = "No verse has a 🔥 or a 👍 yet. Try /rap, and react."
-        for place, stored in enumerate(best, 1):
-            votes = " ".join(f"{emoji} {getattr(stored, label)}" for label, emoji in EMOJI.items())
-            lines = "\n".join(bar(line) for line in stored.verse.lines[:_TOP_LINES])[:880]
-            link = f"https://discord.com/channels/{stored.guild_id}/{stored.channel_id}/{stored.id}"
-            embed.add_field(
-                name=f"{place}. {votes}", value=f"{lines}\n[Go to it]({link})", inline=False
-            )
+        best = [verse for verse in best if _can_see(interaction, interaction.user, verse)]
         # A verse from a closed channel is shown only to the one who may see it.
         everyone = interaction.guild and interaction.guild.default_role
-        private = not all(_can_see(interaction, everyone, verse) for verse in best)
-        await interaction.response.send_message(
-            embed=embed, ephemeral=private, allowed_mentions=NO_PINGS
+        public = [verse for verse in best if _can_see(interaction, everyone, verse)]
+        private = best[:_TOP] != public[:_TOP]
+        async with replying(self.rapback, interaction, private=private, cooldown=False) as reply:
+            shown: list[StoredVerse] = []
+            for stored in best if private else public:
+                if len(shown) < _TOP and await still_allowed(self.rapback, stored):
+                    shown.append(stored)
+            await reply.show(embed=_ranking(shown))
+
+
+def _ranking(best: Sequence[StoredVerse]) -> discord.Embed:
+    embed = discord.Embed(title="Best verses", colour=COLOUR)
+    if not best:
+        embed.description = "No verse has a 🔥 or a 👍 yet. Try /rap, and react."
+    for place, stored in enumerate(best, 1):
+        votes = " ".join(f"{emoji} {getattr(stored, label)}" for label, emoji in EMOJI.items())
+        lines = "\n".join(bar(line) for line in stored.verse.lines[:_TOP_LINES])[:880]
+        link = f"https://discord.com/channels/{stored.guild_id}/{stored.channel_id}/{stored.id}"
+        embed.add_field(
+            name=f"{place}. {votes}", value=f"{lines}\n[Go to it]({link})", inline=False
         )
+    return embed
 
 
 def _can_see(interaction: discord.Interaction, viewer: Any, verse: StoredVerse) -> bool:

@@ -4,9 +4,11 @@ from pydantic import BaseModel, Field
 
 from rapback.engine.schemas.base import Endpoint, Request
 
+MAX_SCREENED = 6000
+
 
 class ScreeningRequest(Request):
-    text: str = Field(max_length=6000)
+    text: str = Field(max_length=MAX_SCREENED)
 
 
 class Screening(BaseModel):

@@ -91,7 +91,7 @@ class Jobs:
         """Once warm, always ready."""
 
     async def voices(self) -> Voices:
-        return Voices(voices=[voice.info for voice in self._studio.offered()])
+        return Voices(voices=self._studio.listing())
 
     async def run(self, route: Route[Any, Any], request: Request, tell: Tell) -> BaseModel:
         route.check(self._studio, request)

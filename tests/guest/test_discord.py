@@ -1,6 +1,7 @@
 from kit.chat import VERSE
 from kit.scripted import make_verse
 
+from rapback.bot.commands.house_rules import house_rules
 from rapback.db.tables.ratings import Verdict
 from rapback.db.tables.verses import StoredVerse
 
@@ -16,7 +17,7 @@ async def redo(club, message, number):
 
 async def test_a_redone_verse_is_another_verse_even_across_restarts(live_club):
     club = live_club
-    first = await club.rap(scheme="AA", about="cats", effort="fast")
+    first = await club.rap(scheme="AA", meter="4", about="cats", effort="fast")
     await club.carol.react(first, "🔥")
     await club.restart()
     menu = await menu_under(club, first)
@@ -68,3 +69,22 @@ async def test_a_deleted_verse_is_not_brought_back(club, scripted):
     await club.env.settle()
     assert "no longer have" in (await club.bob.select(menu, ["1-1"])).response.content
     assert len(scripted.requests) == 1
+
+
+async def test_a_voice_with_two_languages_is_offered_in_both(club, scripted):
+    scripted.voices = [
+        scripted.voice("rapback"),
+        scripted.voice("guest", moods=["hype"]),
+        scripted.voice("guest", language="hi", eras=["1970s"]),
+    ]
+    for command in ("rap", "fix"):
+        choices = await club.alice.autocomplete(club.channel, command, "voice", "", language="hi")
+        assert [choice["value"] for choice in choices] == ["guest"]
+    await club.rap(voice="guest", era="1970s")
+    await club.alice.slash(club.channel, "rate", language="hi")
+    async with house_rules(club.rapback).changing(club.guild.id) as rules:
+        rules.language = "hi"
+    await club.rap(voice="guest")
+    await club.rap(voice="guest", mood="hype")
+    await club.rap(voice="rapback")
+    assert [body.get("language") for _, body in scripted.requests] == ["hi"] * 3 + ["en", None]

@@ -25,7 +25,7 @@ def test_there_is_no_guest_unless_one_is_set(studio):
 
 
 def test_the_guest_writes_only_when_it_is_named_or_is_the_default(booth, chat):
-    assert booth().ask(voice=None, scheme="AA").voice == "rapback"
+    assert booth().ask(voice=None, scheme="A", meter="2").voice == "rapback"
     assert chat.calls == []
     verse = booth(default=True).ask(voice=None, topic="cats", mood="chill")
     assert (verse.text.splitlines(), verse.voice, verse.model) == (VERSE, "guest", "big")
@@ -66,6 +66,18 @@ def test_a_line_that_still_fails_is_written_locally(booth, chat, meter):
     assert len(chat.calls) == 3
 
 
+def test_lines_three_syllables_apart_are_sent_back(booth, chat):
+    chat.script = [spoiled(line3="And when she wakes at last she climbs inside my old hat"), VERSE]
+    assert booth(rounds=1).ask().text.splitlines() == VERSE
+    assert "Line 3 has 13 syllables" in chat.said()
+
+
+def test_the_guest_is_listed_in_each_language_with_that_languages_choices(booth):
+    listed = {(info.name, info.language): info for info in booth().listing()}
+    assert list(listed) == [("rapback", "en"), ("hindi", "hi"), ("guest", "en"), ("guest", "hi")]
+    assert listed["guest", "hi"].eras == listed["hindi", "hi"].eras != listed["guest", "en"].eras
+
+
 def test_a_guests_unrhymable_word_is_given_up(booth, chat):
     chat.script = [spoiled(line1="My kitten is asleep beside an orange", line3=LONG)]
     verse = booth().ask()
@@ -96,7 +108,7 @@ def test_the_guest_writes_hindi_and_is_held_to_it(booth, chat):
     verse = booth().ask(scheme="AABB", line=HINDI[0])
     assert (verse.text.splitlines(), verse.language, verse.voice) == (HINDI, "hi", "guest")
     assert "Hindi" in chat.said()
-    assert booth().ask(scheme="AB", language="hi").voice == "hindi"
+    assert booth().ask(scheme="AB", meter="3", language="hi").voice == "hindi"
 
 
 def test_a_weak_form_makes_no_rhyme(booth, chat):
@@ -132,9 +144,11 @@ def test_a_guest_that_ignores_its_rules_gets_nothing_past(booth, chat, line, blo
 
 
 def test_only_the_prompt_is_sent(booth, chat):
+    chat.script = [[VERSE[at] for at in (0, 2, 1, 3)]]
     rounds = [{"text": "first jab", "reply": "first answer"}]
     fields = {"tenant": "server-41", "blocked_words": ["kale"], "pronunciations": {"xqzt": "zoo"}}
-    booth().ask(REPLIES, text="<@77> you rap like kale, and you are flat", rounds=rounds, **fields)
+    text = "<@77> you rap like kale, and you are flat"
+    booth().ask(REPLIES, text=text, rounds=rounds, **fields)
     sent = str(chat.calls[0]["messages"])
     assert "you rap like bleep" in sent
     assert [word for word in ("server-41", "kale", "xqzt", "77", "first") if word in sent] == []
