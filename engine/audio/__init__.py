@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from rapback.engine.schemas.performances import MAX_LINES
+from rapback.engine.schemas.performances import MAX_LINES, MAX_TEXT
 from rapback.engine.schemas.verses import Verse
 
 RATE = 24_000
@@ -16,4 +16,5 @@ def is_installed() -> bool:
 
 
 def can_perform(verse: Verse) -> bool:
-    return verse.language == "en" and len(verse.lines) <= MAX_LINES and is_installed()
+    fits = len(verse.lines) <= MAX_LINES and len(verse.text) <= MAX_TEXT
+    return verse.language == "en" and fits and is_installed()

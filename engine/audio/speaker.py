@@ -5,7 +5,7 @@ speaks in time by itself, with none of the smear that stretching finished audio 
 """
 
 import json
-from functools import cache
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from rapback.engine.audio import RATE
 from rapback.engine.model.source import fetch
 from rapback.engine.schemas.errors import SetupError
 from rapback.engine.schemas.performances import Performer
+from rapback.engine.server.aside import stepping_aside
 
 _INPUTS = ["input", "input_lengths", "scales"]
 _NOISE_CHANNELS = 192
@@ -79,9 +80,21 @@ def _session(model: onnx.ModelProto) -> onnxruntime.InferenceSession:
     )
 
 
-@cache
+_speakers: dict[tuple[str, Performer], Speaker] = {}
+_LOADING = threading.Lock()
+
+
 def load_speaker(source: str, name: Performer) -> Speaker:
     """Load a voice from a repository or a folder that is laid out as Piper's own is."""
+    if (source, name) not in _speakers:
+        # It may have to be downloaded, which no verse should wait for.
+        with stepping_aside(), _LOADING:
+            if (source, name) not in _speakers:
+                _speakers[source, name] = _load(source, name)
+    return _speakers[source, name]
+
+
+def _load(source: str, name: Performer) -> Speaker:
     model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
     files = [model, f"{model}.json"]
     folder = fetch(source, files)

@@ -31,7 +31,10 @@ def record(
     seed: int,
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Take:
-    phrases = [read_phrase(script, speaker) for script in scripts]
+    phrases = []
+    for script in scripts:
+        report(0, len(scripts))  # Lets a short request overtake, and an abandoned one stop.
+        phrases.append(read_phrase(script, speaker))
     flow = find_flow([phrase.spans for phrase in phrases], tempo)
     last = flow.lines[-1]
     # An ad-lib may run on past the last bar.

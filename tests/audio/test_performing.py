@@ -1,7 +1,9 @@
 """The real voice, through the API, the command line and Discord."""
 
 import base64
+import contextvars
 import io
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from rapback.engine.client import EngineClient
 from rapback.engine.hearing.bars import read_bars
 from rapback.engine.schemas.errors import BadRequestError, ImpossibleError, SetupError
 from rapback.engine.schemas.performances import DEFAULT_PERFORMER, PERFORMANCES, PerformanceRequest
+from rapback.engine.server.aside import ASIDE
 from rapback.engine.sound.english.language import english
 
 COUPLET = "The cat is sleeping on the mat\nI think about my yellow hat"
@@ -94,12 +97,23 @@ def test_a_folder_without_the_voice_is_named(tmp_path):
         load_speaker(str(tmp_path), "john")
 
 
+def test_only_a_voice_that_must_be_fetched_leaves_the_model_to_others(tiny_settings, tmp_path):
+    asides, context = [], contextvars.Context()
+    context.run(ASIDE.set, lambda: nullcontext(asides.append("aside")))
+    loaded = load_speaker(tiny_settings.speech_model, DEFAULT_PERFORMER)
+    assert context.run(load_speaker, tiny_settings.speech_model, DEFAULT_PERFORMER) is loaded
+    with pytest.raises(SetupError):
+        context.run(load_speaker, str(tmp_path), "john")
+    assert asides == ["aside"]
+
+
 async def test_the_button_and_the_command_attach_audio(live_club):
     club = live_club
     verse = await club.rap(scheme="AA", meter="4", effort="fast")
     pressed = (await club.bob.click(verse, label="Perform")).response
     form = await club.alice.slash(club.channel, "perform", style="trap", tempo=100)
-    filled = (await club.alice.submit_modal(form, {"text": "hey @everyone"})).response
+    await club.restart()
+    filled = (await club.alice.submit_modal(form, {"bars": "hey @everyone"})).response
     for message in (pressed, filled):
         [file] = message.attachments
         assert file.filename == "verse.ogg"
