@@ -30,7 +30,7 @@ ADAPTERS = {SMALL_MODEL: ENGLISH / "small", LARGE_MODEL: ENGLISH / "large"}
 _LARGE_GPU = 7 * 2**30
 BREADTHS: dict[Effort, Breadth] = {
     "fast": Breadth(width=12, endings=3, shortlist=10, drafts=4, stock=32),
-    "normal": Breadth(width=28, endings=6, shortlist=24, drafts=8, stock=104),
+    "normal": Breadth(width=28, endings=6, shortlist=20, drafts=8, stock=80),
     "best": Breadth(width=64, endings=14, shortlist=56, drafts=16, stock=320),
 }
 
