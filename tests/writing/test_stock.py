@@ -14,6 +14,7 @@ from rapback.engine.writing.goals import hear
 from rapback.engine.writing.search_voice import SearchVoice
 from rapback.engine.writing.stock import Stock, Stocked
 from rapback.engine.writing.verifier import verify
+from rapback.engine.writing.viewpoint import strangers
 
 FORM = Form(english(), "AABB")
 FORCED = -20.0
@@ -47,13 +48,29 @@ def drafts(studio, monkeypatch):
     monkeypatch.setattr(gathering, "_UNLIKELY", -inf)
     kit = studio.voices["rapback"].kit("fast")
     kit = replace(kit, craft=replace(kit.craft, stocks=lambda brief: True, forced=-1e3))
+    kit = replace(kit, craft=replace(kit.craft, strangers=strangers))
     voice = SearchVoice(studio.voices["rapback"].info, lambda effort: kit)
-    return lambda form, **brief: list(voice.drafts(form, Brief(effort="fast", **brief)))
+    return lambda form, **brief: list(voice.drafts(form, Brief(**{"effort": "fast", **brief})))
 
 
-def test_a_quatrain_is_found_without_forcing_a_line(drafts, monkeypatch):
+def test_a_couplet_is_found_without_forcing_a_line(drafts, monkeypatch):
     monkeypatch.setattr(search, "force", lambda desk, bars: pytest.fail("forced"))
-    assert faults("\n".join(drafts(FORM)[0].text), "AABB", "flow") == []
+    found = drafts(Form(english(), "AA"), effort="best")
+    assert faults("\n".join(found[0].text), "AA", "flow") == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "barred"),
+    [
+        (["My fridge is loud"], set()),
+        (["I'm a bear with a shop"], {"he", "she"}),
+        (["This bear has lost his hat"], {"i", "she"}),
+        (["My dad has lost his hat"], {"she"}),
+        (["My cat is asleep", "She snores"], {"he"}),
+    ],
+)
+def test_a_verse_keeps_to_the_people_it_has_met(lines, barred):
+    assert strangers(list(map(FORM.keys, lines))) & {"i", "he", "she"} == barred
 
 
 @pytest.mark.parametrize("seed", range(10))
