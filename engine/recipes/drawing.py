@@ -17,14 +17,14 @@ from rapback.engine.sound.languages import get_language
 from rapback.engine.voices.folder import LINES
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.copies import TrainingLines
-from rapback.engine.writing.form import Form, Rhyme
+from rapback.engine.writing.form import FLOW_SPREAD, Form, Rhyme
 from rapback.engine.writing.goals import Goal, Goals, Heard, hear
 from rapback.engine.writing.lexicon import Lexicon, Mask
 from rapback.engine.writing.verifier import syllables, verify
 from rapback.engine.writing.voice import Voice, Written
 
 _ATTEMPTS = 12
-_USUAL_LENGTHS, _SPREAD = range(7, 15), 2
+_USUAL_LENGTHS = range(7, 15)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ def _lengths(form: Form, known: Mapping[int, Heard]) -> range:
     if form.length:
         return range(form.length - 1, form.length + 2)
     if counts := [syllables(known[at].sounds) for at in known if at not in form.given]:
-        return range(max(counts) - _SPREAD, min(counts) + _SPREAD + 1)
+        return range(max(counts) - FLOW_SPREAD, min(counts) + FLOW_SPREAD + 1)
     return _USUAL_LENGTHS
 
 

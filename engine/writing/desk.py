@@ -15,7 +15,7 @@ from rapback.engine.writing.beam import Beam, Hypothesis
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.craft import Breadth, Craft
 from rapback.engine.writing.draft import Draft
-from rapback.engine.writing.form import Form
+from rapback.engine.writing.form import FLOW_SPREAD, Form
 from rapback.engine.writing.goals import Goal, Goals, Heard, hear
 from rapback.engine.writing.lexicon import Lexicon, Mask
 from rapback.engine.writing.verifier import syllables
@@ -63,7 +63,7 @@ class Desk:
         # Stocked bars must suit each other, whichever are chosen, so their range stays put.
         if give and written and not form.length and not self.craft.stocks(self.brief):
             counts = [syllables(draft.lines[at].sounds) for at in written]
-            shortest, longest = max(counts) - 2, min(counts) + 2
+            shortest, longest = max(counts) - FLOW_SPREAD, min(counts) + FLOW_SPREAD
         refrain = int(self.lexicon.syllables[list(goal.refrain)].sum())
         span = shortest - refrain, longest - refrain
         echoes = Echoes([*self._said, *draft.lines.values()])
