@@ -155,7 +155,7 @@ class Bar:
         return cost
 
     def end_cost(self, word: int) -> float:
-        """Charge for ending on an odd or worn word, off the beat, or too close to another letter."""
+        """Charge for ending on an odd or worn word, off the beat, or too near another letter."""
         entry, language = self.lexicon.entries[word], self.form.language
         cost = -min(0.0, log(entry.endings)) + self.freshness * max(0.0, log(entry.endings / _WORN))
         if self.goal.refrain:
