@@ -93,11 +93,10 @@ def english_kit(
 
 def english_voice(settings: EngineSettings) -> SearchVoice:
     device = choose_device(settings.device)
-
-    name = settings.model or default_model(device)
+    usual = settings.model or default_model(device)
 
     @cache
-    def load() -> Kit:
+    def load(name: str) -> Kit:
         words, lines = read_words(ENGLISH / "words.tsv"), ENGLISH / "lines.safetensors"
         kit = english_kit(name, ADAPTERS.get(name), words, lines, device, settings.cache_dir)
         if name not in ADAPTERS:
@@ -106,14 +105,20 @@ def english_voice(settings: EngineSettings) -> SearchVoice:
         craft = replace(kit.craft, stocks=lambda brief: brief.style != "story", strangers=strangers)
         return replace(kit, craft=craft)
 
+    def kit_for(effort: Effort) -> Kit:
+        if effort != "fast" or settings.model or usual == SMALL_MODEL:
+            return load(usual)
+        # Narrowed, the large model makes no more sense than this, and takes twice as long.
+        return replace(load(SMALL_MODEL), breadths={"fast": BREADTHS["normal"]})
+
     info = VoiceInfo(
         name="rapback",
         language="en",
-        model=name,
+        model=usual,
         description="Plain-spoken rap, a one-liner a bar",
         moods=list(MOODS),
         styles=list(STYLES),
         featured=True,
         featured_styles=["plain"],
     )
-    return SearchVoice(info, lambda effort: load())
+    return SearchVoice(info, kit_for)
