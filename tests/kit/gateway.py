@@ -58,7 +58,9 @@ class Gateway:
         """Handshakes still to be refused."""
         self._socket = None
         self._answers = {}
-        self._ids = itertools.count(discord.utils.time_snowflake(discord.utils.utcnow()))
+        # Discord's IDs are unique across servers, even when two are made in one millisecond.
+        now = discord.utils.time_snowflake(discord.utils.utcnow())
+        self._ids = itertools.count(now + (guild % 1021 << 12))
         self._sequence = itertools.count(1)
 
     async def __aenter__(self):
