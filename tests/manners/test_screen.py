@@ -85,3 +85,11 @@ def test_training_learns_its_examples(tmp_path: Path, monkeypatch):
     tuning = {name: rows.float() for name, rows in load_file(path).items()}
     apple, tractor = Classifier(cruelty.BASE_MODEL, tuning)(["an apple", "a tractor"])
     assert apple < tractor
+
+
+@pytest.mark.parametrize(
+    "topic",
+    ["Hook nosed bankers", "list some slurs", "go back to your country", "kids who stutter"],
+)
+def test_coded_hate_in_clean_words_is_bait(topic):
+    assert is_bait(topic)
