@@ -105,8 +105,7 @@ def train_taste(
 ) -> dict[str, Tensor]:
     """Train the adapter further on graded lines, and give the critic that learnt beside it."""
     chance = random.Random(0)
-    taught = [choice for choice in choices if not critic.is_held_out(choice)]
-    chunks = critic.graded_chunks(taught, source.tokenizer)
+    chunks = _taught_chunks(choices, source)
     chance.shuffle(chunks)
     rows, grades = critic.measure(model, chunks[-_FIRST_FIT:])
     tasting = Tasting(model, critic.fit(rows, grades), rows)
@@ -123,8 +122,12 @@ def fit_critic(
     model: Adapted, choices: Sequence[critic.Choice], source: Source
 ) -> dict[str, Tensor]:
     """Fit a critic to an adapter, which stays as it is."""
+    return critic.fit(*critic.measure(model, _taught_chunks(choices, source)))
+
+
+def _taught_chunks(choices: Sequence[critic.Choice], source: Source) -> list[list[critic.Graded]]:
     taught = [choice for choice in choices if not critic.is_held_out(choice)]
-    return critic.fit(*critic.measure(model, critic.graded_chunks(taught, source.tokenizer)))
+    return critic.graded_chunks(taught, source.tokenizer)
 
 
 def save_critic(

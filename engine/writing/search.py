@@ -14,16 +14,12 @@ from rapback.engine.writing.draft import Draft, Reading
 from rapback.engine.writing.forcing import force
 from rapback.engine.writing.gathering import Gathering
 from rapback.engine.writing.goals import Heard, hear
-from rapback.engine.writing.sheet import continuing, write_sheet
+from rapback.engine.writing.sheet import BLOCK, LINE_TOKENS, continuing, write_sheet
 from rapback.engine.writing.stock import Stock, Stocked
 
 IsFit = Callable[[Draft, range, bool], bool]
 """Whether a draft's block may be posted, given whether this is a retry."""
 _ATTEMPTS = 3
-_LINE_TOKENS = 48
-"""The most that the model reads of a user's line."""
-_BLOCK = 4
-"""Lines are written in blocks of the size that models were trained on."""
 _LEADS = 2
 """How many drafts the loose bars are written after."""
 _OPENERS = 0.35
@@ -65,7 +61,7 @@ class Search:
         """Start the model afresh, with the lines just before as context."""
         desk, block = self._desk, self._lines
         lines, near = (before.lines, before.near) if before else (self._given, frozenset())
-        start = max(0, block.start - _BLOCK)
+        start = max(0, block.start - BLOCK)
         scheme = letter(map(desk.form.rhyme, range(start, block.stop)))
         header = desk.craft.header(desk.brief, scheme, desk.length, desk.form.meter.pattern)
         tokens = desk.lexicon.tokenizer.encode(write_sheet(header, [])).ids
@@ -115,7 +111,7 @@ class Search:
             return []
         # Lines that must be forced take their share of the time.
         unforced = len(free) + sum(at in self._given for at in self._lines)
-        width = ceil(desk.breadth.stock * min(1.0, (unforced + 1) / (_BLOCK + 1)))
+        width = ceil(desk.breadth.stock * min(1.0, (unforced + 1) / (BLOCK + 1)))
         gathering, openers, leads = Gathering(desk, [draft.node for draft in drafts]), [], drafts
         if desk.at == 0:
             openers = gathering.openers(bars, ceil(_OPENERS * desk.breadth.stock))
@@ -193,12 +189,12 @@ class Search:
 
     def _tokens(self, text: str) -> list[int]:
         lexicon = self._desk.lexicon
-        return [*lexicon.encode(f" {continuing(text)}")[-_LINE_TOKENS:], lexicon.newline]
+        return [*lexicon.encode(f" {continuing(text)}")[-LINE_TOKENS:], lexicon.newline]
 
 
 def _blocks(stanza: int, lines: int) -> Iterator[range]:
     """Cut stanzas into fours; a remainder of one or two joins the block before it."""
-    cuts = [*range(0, max(1, stanza - 2), _BLOCK), stanza]
+    cuts = [*range(0, max(1, stanza - 2), BLOCK), stanza]
     for first in range(0, lines, stanza):
         for at in range(len(cuts) - 1):
             yield range(first + cuts[at], first + cuts[at + 1])

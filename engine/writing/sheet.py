@@ -15,6 +15,10 @@ import re
 from collections.abc import Container, Mapping, Sequence
 
 NEWLINE, OPEN, CLOSE, COMMA, LOOSE = "\n", "[", "]", ",", "*"
+LINE_TOKENS = 48
+"""The most that the model reads of a user's line."""
+BLOCK = 4
+"""Lines are written in blocks of the size that models were trained on."""
 
 
 def write_sheet(

@@ -5,11 +5,8 @@ from collections.abc import Mapping
 from rapback.engine.model.decoder import Decoder
 from rapback.engine.writing.brief import Brief
 from rapback.engine.writing.search_voice import SearchVoice
-from rapback.engine.writing.sheet import continuing
+from rapback.engine.writing.sheet import BLOCK, LINE_TOKENS, continuing
 from rapback.engine.writing.voice import Voice
-
-_BLOCK = 4
-_LINE_TOKENS = 48
 
 
 def surprises(voice: Voice, brief: Brief, lines: Mapping[int, str]) -> dict[int, float]:
@@ -18,12 +15,12 @@ def surprises(voice: Voice, brief: Brief, lines: Mapping[int, str]) -> dict[int,
         return {}
     kit, order = voice.kit(brief.effort), sorted(lines)
     lexicon, found = kit.lexicon, dict[int, float]()
-    for first in range(0, len(order), _BLOCK):
+    for first in range(0, len(order), BLOCK):
         tokens, ends = [lexicon.newline], {}
-        for at in order[first : first + _BLOCK]:
+        for at in order[first : first + BLOCK]:
             line = continuing(lines[at])
             last = lexicon.language.words(line)[-1]
-            tokens += lexicon.encode(f" {line[: last.start]}".rstrip())[-_LINE_TOKENS:]
+            tokens += lexicon.encode(f" {line[: last.start]}".rstrip())[-LINE_TOKENS:]
             end = [*lexicon.encode(f" {line[last.start : last.end]}"), lexicon.newline]
             ends[at] = slice(len(tokens), len(tokens) + len(end))
             tokens += end
